@@ -4,8 +4,16 @@ import numpy as np
 import pandas as pd
 import pytest
 from ethobook.errors import InputError
-from ethobook.tables import numbers, read_grid, read_grids, read_table, where, write_table
-from hypothesis import given
+from ethobook.tables import (
+    numbers,
+    open_grid,
+    open_grids,
+    read_grid,
+    read_table,
+    where,
+    write_table,
+)
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 CLEAN = "id,group,body mass\n007,NA,1.5\n8,Témoin,20.25\n"
@@ -105,9 +113,9 @@ def test_formulas_are_written_as_text(tmp_path):
 
 def test_commas_in_titles_and_decimals_do_not_split_a_grid(tmp_path):
     (path := tmp_path / "a.txt").write_text("Pool 2, Monday\nLab 1, room 4\n\n;\n1,5;2\n3;4,5\n")
-    grid = read_grid(path)
-    assert grid.loc[5:].to_numpy().tolist() == [["1,5", "2"], ["3", "4,5"]]
-    assert grid.attrs["blank_lines"] == [3]
+    grid = open_grid(path)
+    assert grid.body().loc[5:].to_numpy().tolist() == [["1,5", "2"], ["3", "4,5"]]
+    assert grid.blank_lines(grid.body()) == [3]
 
 
 def test_every_filled_worksheet_is_read_with_its_row_numbers(tmp_path):
@@ -115,7 +123,7 @@ def test_every_filled_worksheet_is_read_with_its_row_numbers(tmp_path):
         pd.DataFrame({"id": [" 007"]}).to_excel(book, sheet_name="a", index=False, startrow=2)
         pd.DataFrame().to_excel(book, sheet_name="blank")
         pd.DataFrame({"id": ["x"]}).to_excel(book, sheet_name="b", index=False)
-    grids = read_grids(path)
+    grids = {name: grid.body() for name, grid in open_grids(path).items()}
     assert list(grids) == ["a", "b"]
     assert grids["a"][0].to_dict() == {3: "id", 4: "007"}
     assert where(grids["a"], 4) == f"{path}, sheet a, row 4"
@@ -144,3 +152,33 @@ def test_a_worksheet_is_found_by_its_name_as_a_cell_gives_it(tmp_path):
         for number in (1, 2):
             pd.DataFrame({"id": [number]}).to_excel(book, sheet_name=f"Trial   {number}")
     assert read_table(path, ["id"], part="Trial 2")["id"].tolist() == ["2"]
+
+
+CELLS = ["1", "-2.5", "0,25", "1,234", " 3 ", "1e3", "", "-", "NA", "null", "inf", "True", "x"]
+
+
+@settings(max_examples=300)
+@given(
+    rows=st.lists(
+        st.tuples(st.sampled_from(["a", "NA", "", "007"]), *[st.sampled_from(CELLS)] * 2)
+        | st.sampled_from([("b", "1", "2.5"), ("", "", ""), ()]),
+        max_size=5,
+    ),
+    separator=st.sampled_from(";\t"),
+    trailing=st.booleans(),
+)
+def test_reading_numbers_directly_changes_nothing(tmp_path_factory, rows, separator, trailing):
+    path = tmp_path_factory.mktemp("table") / "t.csv"
+    lines = [("name", "x", "y"), ("first", "0", "0"), *rows]
+    path.write_text("".join(separator.join(row) + separator * trailing + "\n" for row in lines))
+
+    def read(numeric):
+        table = read_table(path, ["name", "x", "y"], numeric=numeric)
+        try:
+            values = numbers(table, ["x", "y"], gaps=True)
+        except InputError as error:
+            return str(error)
+        values = values.assign(name=table["name"].replace("", np.nan))
+        return values.dropna(how="all").to_csv()
+
+    assert read(["x", "y"]) == read([])

@@ -1,5 +1,6 @@
 """The registry of public data sets (`data/datasets/*.toml`) and their downloader."""
 
+import functools
 import os
 import tempfile
 import tomllib
@@ -37,6 +38,7 @@ class Dataset:
     """False for files that only tests read."""
 
 
+@functools.cache
 def registry() -> dict[str, Dataset]:
     """Return every known data set by name."""
     return {

@@ -134,8 +134,8 @@ def test_actimetrics_trials_are_ragged_parts(above, save):
 
 
 def test_a_file_is_parsed_once_until_it_changes(save, monkeypatch):
-    calls, read_grids = [], tables.read_grids
-    monkeypatch.setattr(tables, "read_grids", lambda path: calls.append(path) or read_grids(path))
+    calls, open_grids = [], tables.open_grids
+    monkeypatch.setattr(tables, "open_grids", lambda path: calls.append(path) or open_grids(path))
     path = save("x,y,t,x,y,t\n1,2,0,3,4,0\n")
     for part in tracks.parts(path):
         tracks.read(path, part)[:] = 0  # must not reach the cache

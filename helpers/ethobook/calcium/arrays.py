@@ -15,14 +15,13 @@ import pandas as pd
 from ethobook.calcium import unpickle
 from ethobook.errors import InputError, require_choice
 from ethobook.tables import (
-    HEADER_ROWS,
     MISSING,
+    Grid,
     column_name,
     numbers,
-    read_grid,
+    open_grid,
     refuse_lone_dashes,
     where,
-    without_titles,
 )
 
 MAX_VALUES = 500_000_000
@@ -167,32 +166,33 @@ def _matlab(path: Path, key: str) -> np.ndarray:
 
 def _table(path: Path, key: str, part: str) -> Array:
     """Read a block of numbers, under an optional header and any title rows."""
-    grid = without_titles(read_grid(path, part))
-    grid = grid.loc[:, (grid != "").any()]
-    first = _first_data_row(grid, path)
-    body, names, stamps, dropped = grid.iloc[first:], None, None, []
-    if first:
-        headings = grid.iloc[first - 1]
-        if (headings.iloc[1:] == "").any():
-            raise InputError(
-                f"{where(grid, headings.name)}: a column has no heading. Name every column, and "
-                "if commas part the columns, write decimals with a point."
-            )
-        plain = [column_name(heading) for heading in headings]
-        clocks = np.array([bool(CLOCK.fullmatch(name)) for name in plain])
-        kept = ~clocks & [not LABEL.fullmatch(name) for name in plain]
-        if clocks.any():
-            body, stamps = _timed_rows(body, int(clocks.argmax()))
-        if key:
-            kept = np.array(plain) == pick(path, column_name(key), plain)
-        else:
-            dropped = [repr(heading) for heading in headings[~kept]]
-        body, names = body.loc[:, kept], headings[kept].to_numpy(str)
+    grid = open_grid(path, part).without_titles()
+    top = np.array(grid.top, object)
+    first = _first_data_row(top[:, (top != "").any(axis=0)], path)
+    headings = top[first - 1] if first else np.full(top.shape[1], "")
+    plain = np.array([column_name(heading) for heading in headings])
+    clocks = np.array([bool(CLOCK.fullmatch(name)) for name in plain])
+    kept = ~clocks & [not (first and LABEL.fullmatch(name)) for name in plain]
+    if first and key:
+        kept = plain == pick(path, column_name(key), [name for name in plain.tolist() if name])
+    body = grid.body(first, np.flatnonzero(kept).tolist())
+    used = grid.used_columns(body)
+    if first and (headings[used][1:] == "").any():
+        raise InputError(
+            f"{where(body, grid.row_before(first))}: a column has no heading. Name every column, "
+            "and if commas part the columns, write decimals with a point."
+        )
+    dropped = [] if key else [repr(heading) for heading in headings[used & ~kept]]
+    places = np.flatnonzero(used & kept).tolist()
+    names = headings[places].astype(str) if first else None
+
+    body, stamps = _timed_rows(body, int(clocks.argmax())) if clocks.any() else (body, None)
+    rows = body.index
     if stamps is None:
-        body = _with_lost_rows(grid, first)[body.columns]
-        refuse_lone_dashes(body)
-    named = body.set_axis([f"column {column + 1}" for column in body.columns], axis=1)
-    values = numbers(named, named.columns, gaps=True).to_numpy()
+        rows = _with_lost_rows(grid, first, body)
+        refuse_lone_dashes(grid, first, places)
+    named = body[places].set_axis([f"column {place + 1}" for place in places], axis=1)
+    values = numbers(named, named.columns, gaps=True).reindex(rows).to_numpy()
     if values.shape[1] > 1 and len(values) > 10 and _counts_rows(values[:, 0]):
         values, names = values[:, 1:], names if names is None else names[1:]
         dropped.append("one that rises evenly")
@@ -203,12 +203,12 @@ def _table(path: Path, key: str, part: str) -> Array:
 
 def _timed_rows(body: pd.DataFrame, clock: int) -> tuple[pd.DataFrame, np.ndarray | None]:
     """Return the rows that have a time, and those times. A clock not in numbers gives none."""
-    stamps = pd.to_numeric(body.iloc[:, clock].str.replace(",", "."), errors="coerce")
+    stamps = pd.to_numeric(body[clock].astype(str).str.replace(",", "."), errors="coerce")
     timed = np.isfinite(stamps)
     if timed.mean() < 0.5:
         return body, None
     for row, *cells in body[~timed].itertuples(name=None):
-        if any(map(NUMBER.fullmatch, cells)):
+        if any(NUMBER.fullmatch(str(cell)) for cell in cells):
             raise InputError(
                 f"{where(body, row)} has values, but its time is {cells[clock]!r}. Correct that "
                 "cell, or delete the row if it is no sample."
@@ -216,35 +216,38 @@ def _timed_rows(body: pd.DataFrame, clock: int) -> tuple[pd.DataFrame, np.ndarra
     return body[timed], stamps[timed].to_numpy(float)
 
 
-def _with_lost_rows(grid: pd.DataFrame, first: int) -> pd.DataFrame:
-    """Return the data rows. Lines of empty cells, as pandas writes for NaN, keep their place."""
-    rows = pd.RangeIndex(grid.index[first - 1] + 1 if first else grid.index[0], grid.index[-1] + 1)
-    blank = rows.intersection(grid.attrs.get("blank_lines", rows.difference(grid.index)))
-    if len(inside := blank[blank > grid.index[first]]):
+def _with_lost_rows(grid: Grid, first: int, body: pd.DataFrame) -> pd.Index:
+    """Return the samples' rows. Lines of empty cells, as pandas writes for NaN, are among them."""
+    rows = pd.RangeIndex(grid.rows[first - 1] + 1 if first else grid.rows[0], body.index[-1] + 1)
+    blank = (
+        rows.intersection(grid.blank_lines(body)) if grid.separator else rows.difference(body.index)
+    )
+    if len(inside := blank[blank > body.index[0]]):
         raise InputError(
-            f"{where(grid, inside[0])} is empty, which would shift the rows below it. "
+            f"{where(body, inside[0])} is empty, which would shift the rows below it. "
             "Delete the row, or write NaN if it is a lost sample."
         )
-    return grid.reindex(rows.difference(blank), fill_value="")
+    return rows.difference(blank)
 
 
-def _first_data_row(grid: pd.DataFrame, path: Path) -> int:
-    top = grid.head(HEADER_ROWS).to_numpy()
-    numeric = np.vectorize(lambda cell: bool(NUMBER.fullmatch(cell)), [bool])(top)
-    words = ~numeric & ~np.vectorize(lambda cell: cell.casefold() in MISSING, [bool])(top)
-    headed = np.r_[False, words.all(axis=1)][:-1]  # there, one spoilt cell of two is no heading
-    is_data = numeric.sum(axis=1) + headed * numeric.any(axis=1) > words.sum(axis=1)
-    if not is_data.any():
+def _first_data_row(top: np.ndarray, path: Path) -> int:
+    worded, headed = [], False  # under a header, one spoilt cell of two is no heading
+    for row in top:
+        numeric = [cell for cell in row if NUMBER.fullmatch(cell)]
+        words = sum(cell.casefold() not in MISSING for cell in row) - len(numeric)
+        if len(numeric) + (headed and bool(numeric)) > words:
+            break
+        worded.append(words > 0)
+        headed = words == len(row)
+    else:
         raise InputError(f"{path} has no rows of numbers near its top. Check the file.")
-    first = int(is_data.argmax())
-    if not words[first - 1].any() and first:  # rows of lost samples lie above
-        return int(np.flatnonzero(np.r_[True, words[:first].any(axis=1)])[-1])
+    if worded:  # rows of lost samples may lie above
+        return int(np.flatnonzero([True, *worded])[-1])
     # A header may itself be numbers: those of the columns, or their times.
-    heads = [cell.replace(",", ".").replace("−", "-") for cell in top[first][numeric[first]]]
+    heads = [cell.replace(",", ".").replace("−", "-") for cell in numeric]
     values = pd.to_numeric(pd.Series(heads), errors="coerce").to_numpy()
     counted = heads == [str(n) for n in range(max(len(heads), 2))]
-    counted |= len(heads) > 5 and _counts_rows(values)
-    return first + (counted and not first)
+    return int(counted or (len(heads) > 5 and _counts_rows(values)))
 
 
 def _counts_rows(values: np.ndarray) -> bool:

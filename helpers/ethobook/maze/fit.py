@@ -16,7 +16,7 @@ USUAL_SPEEDS = (0.05, 1.0)  # pool radii a second; rats and mice swim at about 0
 
 def require_seconds(position: xr.DataArray, file: str) -> None:
     """Raise `InputError` if a track lasts far longer than an animal can swim."""
-    time = position["time"].values
+    time = position.get_index("time")
     if len(time) and time[-1] - time[0] > MAX_SECONDS:
         raise InputError(
             f"{file} lasts {time[-1] - time[0]:,.0f} s, and the limit is {MAX_SECONDS:,} s. "

@@ -5,9 +5,9 @@ from collections import Counter
 import numpy as np
 import xarray as xr
 
-from ethobook import tracks
 from ethobook.maze.swims import Track
 from ethobook.provenance import Provenance
+from ethobook.tracks.cleaning import clean_in_place
 
 MAX_SPEED = 4.0  # pool radii a second, several times a rat's sprint
 OUTSIDE = 1.25  # pool radii beyond which the tracker must be following something else
@@ -20,15 +20,14 @@ def tidy(position: xr.DataArray, centre: complex, radius: float) -> tuple[list[T
     """
     xy = position.values[..., :2] - (centre.real, centre.imag)
     outside = np.hypot(xy[..., 0], xy[..., 1]) > OUTSIDE * radius
-    centred = position[..., :2].copy(data=np.where(outside[..., None], np.nan, xy))
-    cleaned = tracks.clean(centred, max_gap=np.inf, max_speed=MAX_SPEED * radius)
-    time = position["time"].values - position["time"].values[:1]
-    z, filled = cleaned.values @ (1, 1j), (cleaned.values != xy).any(axis=-1)
+    cleaned, clock = np.where(outside[..., None], np.nan, xy), position.get_index("time").values
+    mended, _ = clean_in_place(clock, cleaned, max_gap=np.inf, max_speed=MAX_SPEED * radius)
+    time, z, filled = clock - clock[:1], cleaned @ (1, 1j), (cleaned != xy).any(axis=-1)
     found = np.isfinite(z)
     counts = Counter(
         samples=int(found.sum()),
         filled=int(filled[found].sum()),
-        jumps=cleaned.attrs["cleaning"]["jumps"],
+        jumps=mended["jumps"],
         outside=int(outside.sum()),
         repeated=position.attrs.get("repeated_times", 0),
     )

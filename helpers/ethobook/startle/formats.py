@@ -9,7 +9,7 @@ import pandas as pd
 
 from ethobook import tables
 from ethobook.errors import InputError, require_choice
-from ethobook.tables import column_name, numbers, read_grid, read_table, where
+from ethobook.tables import column_name, numbers, read_table, where
 
 ALIASES = {
     "time": ["time(ms)", "time_(ms)", "time_ms", "time(s)", "time_(s)", "time_s"],
@@ -60,15 +60,15 @@ def read_recording(path: Path, part: str = "") -> Recording:
     if path.suffix.casefold() == ".npy":
         return _array(path)
     sheet = part if part in tables.worksheets(path) else ""
-    grid = tables.without_titles(read_grid(path, sheet))
-    for position, row in enumerate(grid.head(tables.HEADER_ROWS).to_numpy()):
+    grid = tables.open_grid(path, sheet).without_titles()
+    for position, row in enumerate(np.array(grid.top, object)):
         numeric = np.array([bool(NUMBER.fullmatch(cell)) for cell in row])
         if numeric.sum() >= MIN_WIDTH:
-            return _wide(grid.iloc[position:], numeric, path, headed=position > 0)
+            return _wide(grid, position, numeric, path)
         if TIME_HEADINGS & {column_name(cell) for cell in row} and (row != "").sum() > 1:
-            return _long(path, sheet, "" if sheet else part)
+            return _long(path, sheet, "" if sheet else part, row)
         if numeric[row != ""].all():
-            return _bare(grid.iloc[position:], path)
+            return _bare(_headless(grid, position), path)
     raise InputError(f"{path} holds no waveform in a known layout. {_LAYOUTS}")
 
 
@@ -96,9 +96,15 @@ def _array(path: Path) -> Recording:
     return Recording(list(values), [None] * len(values), pd.DataFrame(index=range(len(values))))
 
 
+def _headless(grid: tables.Grid, first: int) -> pd.DataFrame:
+    """Return rows that should be all numbers, without the columns that are empty."""
+    grid = replace(grid, top=grid.top[first:], rows=grid.rows[first:], start=grid.row_before(first))
+    body = grid.body(numeric=range(len(grid.top[0])))
+    return body.loc[:, grid.used_columns(body)]
+
+
 def _bare(grid: pd.DataFrame, path: Path) -> Recording:
     """Read a continuous record with no known header: values, or times and values."""
-    grid = grid.loc[:, (grid != "").any()]
     if grid.shape[1] > 2:
         raise InputError(f"{path} has {grid.shape[1]} columns and no known header. {_LAYOUTS}")
     if grid.shape[1] == 1 and (np.diff(grid.index) > 1).any():
@@ -114,8 +120,9 @@ def _samples(table: pd.DataFrame, signal: str) -> Recording:
     return Recording([numbers(table, [signal], gaps=True)[signal].to_numpy()], [stamps])
 
 
-def _long(path: Path, sheet: str, channel: str) -> Recording:
-    table = read_table(path, ["time"], aliases=ALIASES, part=sheet)
+def _long(path: Path, sheet: str, channel: str, headings: np.ndarray) -> Recording:
+    numeric = ["time", column_name(channel), *filter(SIGNAL.fullmatch, map(column_name, headings))]
+    table = read_table(path, ["time"], aliases=ALIASES, numeric=numeric, part=sheet)
     others = [name for name in table if name not in ("time", *OWNERS, *DESCRIPTIONS)]
     if channel:
         require_choice(f"column of {path}:", column_name(channel), others)
@@ -141,23 +148,24 @@ def _long(path: Path, sheet: str, channel: str) -> Recording:
     return Recording([values[row] for row in rows], [stamps[row] for row in rows], described, True)
 
 
-def _wide(grid: pd.DataFrame, numeric: np.ndarray, path: Path, headed: bool) -> Recording:
+def _wide(grid: tables.Grid, header: int, numeric: np.ndarray, path: Path) -> Recording:
     """Read one trial from each row. A first row of rising numbers gives the samples' times."""
-    top = grid.iloc[0]
-    rising = (np.diff(_block(grid.iloc[:1, numeric])[0]) > 0).all()
-    if not rising:
-        filled = grid.loc[:, (grid != "").any()]
-        if headed:
+    top = pd.Series(grid.top[header], dtype=object, name=grid.rows[header])
+    times = top[numeric].to_frame().T
+    times.attrs["path"] = grid.path
+    stamps = _block(times)[0]
+    if not (np.diff(stamps) > 0).all():
+        if header:
             raise InputError(
-                f"{path}: the header above row {filled.index[0]} does not say which columns are "
+                f"{path}: the header above row {top.name} does not say which columns are "
                 "samples. Head each of them with its time or its number."
             )
+        filled = _headless(grid, header)
         values = _block(filled)
         if len(values) > 2 and (np.diff(values[:, 0]) == 1).all():
             values = values[:, 1:]  # the trials' numbers
-        return Recording(list(values), [None] * len(grid), filled.iloc[:, :0])
-    body = grid.iloc[1:]
-    body = body[(body != top).any(axis=1)]  # joined files repeat their header
+        return Recording(list(values), [None] * len(values), filled.iloc[:, :0])
+    body = grid.body(header + 1, np.flatnonzero(numeric).tolist())
     if body.empty:
         raise InputError(f"{path} has a header but no rows under it.")
     if column_name(top.iloc[0]) in TIME_HEADINGS and len(body) > numeric.sum():
@@ -182,14 +190,16 @@ def _wide(grid: pd.DataFrame, numeric: np.ndarray, path: Path, headed: bool) -> 
     known = {form: n for n in (*OWNERS, *DESCRIPTIONS) for form in (n, *ALIASES.get(n, ()))}
     names = top[~numeric].map(column_name).map(known).dropna().drop_duplicates()
     described = body[names.index].set_axis(list(names), axis=1)
-    stamps = _block(grid.iloc[:1, numeric])[0]
-    return Recording(list(_block(body.loc[:, numeric])), [stamps] * len(body), described)
+    values = _block(body.loc[:, numeric])
+    trials = (values != stamps).any(axis=1)  # joined files repeat their header
+    return Recording(list(values[trials]), [stamps] * trials.sum(), described[trials])
 
 
 def _block(cells: pd.DataFrame) -> np.ndarray:
     """Convert a block of cells in one go, since it may have thousands of columns."""
+    values = cells.to_numpy().ravel()
     column = pd.DataFrame(
-        {"a sample": cells.to_numpy().ravel()}, cells.index.repeat(cells.shape[1])
+        {"a sample": values}, cells.index.repeat(cells.shape[1]), dtype=values.dtype
     )
     column.attrs = cells.attrs
     return numbers(column, ["a sample"], gaps=True).to_numpy().reshape(cells.shape)

@@ -36,7 +36,15 @@ def clean(
     if max_speed is not None and not max_speed > 0:
         raise InputError(f"max_speed is {max_speed}. Give a speed above 0, or leave it out.")
     cleaned = position.transpose(*DIMS).astype(float, copy=True)
-    time, values = cleaned["time"].to_numpy().astype(float), cleaned.to_numpy()
+    time = cleaned["time"].to_numpy().astype(float)
+    counts, limit = clean_in_place(time, cleaned.to_numpy(), max_gap, max_speed)
+    return cleaned.assign_attrs(cleaning=counts, max_speed=limit)
+
+
+def clean_in_place(
+    time: np.ndarray, values: np.ndarray, max_gap: float, max_speed: float | None
+) -> tuple[dict[str, int], float]:
+    """Do `clean`'s work on values (time, individual, space). Return its counts and speed limit."""
     if not (np.diff(time) > 0).all():
         raise InputError("The track's times must rise from each sample to the next. Sort them.")
 
@@ -59,7 +67,7 @@ def clean(
         "filled": missing + jumps - unfilled,
         "unfilled": unfilled,
     }
-    return cleaned.assign_attrs(cleaning=counts, max_speed=float(limit))
+    return counts, float(limit)
 
 
 def _lengths(points: np.ndarray) -> np.ndarray:
@@ -115,7 +123,7 @@ def _fill(time: np.ndarray, points: np.ndarray, max_gap: float) -> None:
     """Fill one animal's short gaps in place."""
     absent = np.isnan(points[:, 0])
     known, lost = np.flatnonzero(~absent), np.flatnonzero(absent)
-    if len(known) < 2:
+    if len(known) < 2 or not len(lost):
         return
     lost = lost[(lost > known[0]) & (lost < known[-1])]
     following = np.searchsorted(known, lost)

@@ -36,8 +36,9 @@ POSES = ("Anipose", "SLEAP")
 CENTRES = ("", "center", "centre", *BODY_CENTRES)
 
 
-def read(grid: pd.DataFrame, top: list[list[str]]) -> dict[str, Track]:
-    """Return the trials of a grid whose first rows are `top`, or none if no row names x and y."""
+def read(grid: tables.Grid) -> dict[str, Track]:
+    """Return the trials of a grid, or none if no row names x and y."""
+    top = grid.top
     header = next((row for row, cells in enumerate(top) if meaning.points(cells)), None)
     if header is None:
         return {}
@@ -56,16 +57,29 @@ def read(grid: pd.DataFrame, top: list[list[str]]) -> dict[str, Track]:
             cell.strip("()[]-").casefold() or unit
             for cell, unit in zip(top[header], units, strict=True)
         ]
-    body = rows.below(grid, header, headings)
-    if len(body) == 1 and body.iat[0, 0].startswith("No samples"):
+    with_colons = counter is not None and any(":" in row[counter] for row in top[header + 1 :][:3])
+    numeric = [place for axes in points.values() for axis, place in axes.items() if axis]
+    numeric += [] if counter is None or with_colons else [counter]
+    body = rows.below(grid, header, headings, numeric)
+    if len(body) == 1 and top[-1][0].startswith("No samples"):
         body = body.iloc[:0]
 
-    with_z = all("z" in axes and (body.iloc[:, axes["z"]] != "").any() for axes in points.values())
+    with_z = all("z" in axes for axes in points.values())
+    if with_z:  # unless a column for it was left empty
+        used = grid.used_columns(body, header + 1)
+        with_z = all(used[axes["z"]] for axes in points.values())
     with_z |= name == "F3DCA"
     scored = all("score" in axes for axes in points.values())
     wanted = ["x", "y", *["z"] * with_z, *["score"] * scored]
     places = [axes[axis] for axes in points.values() for axis in wanted]
-    time, values = _numbers(body, counter, places, grid.index[header])
+    if counter is None:
+        tables.refuse_lone_dashes(grid, header + 1, numeric)
+        time, values = rows.row_frames(grid, body, grid.rows[header]), rows.numbers(body, places)
+    elif with_colons:
+        time, values = rows.clock_seconds(body, body.columns[counter]), rows.numbers(body, places)
+    else:
+        values = rows.numbers(body, [counter, *places])  # together, to settle what a comma means
+        time, values = values[:, 0], values[:, 1:]
     if (notes := np.isnan(time) & np.isnan(values).all(axis=1)).any():  # such as a footer
         body, time, values = body[~notes], time[~notes], values[~notes]
     if clock is not None:
@@ -80,7 +94,7 @@ def read(grid: pd.DataFrame, top: list[list[str]]) -> dict[str, Track]:
     owner = None if wide else meaning.find(headings, meaning.ANIMALS)
     if counter is None and owner is not None and body.iloc[:, owner].nunique() > 1:
         raise InputError(
-            f"{grid.attrs['path']} holds several animals but no column `time` or `frame`. Add one."
+            f"{grid.path} holds several animals but no column `time` or `frame`. Add one."
         )
 
     tracks = {}
@@ -107,10 +121,10 @@ def read(grid: pd.DataFrame, top: list[list[str]]) -> dict[str, Track]:
     return tracks
 
 
-def _format(grid: pd.DataFrame, headings: Sequence[str]) -> str:
+def _format(grid: tables.Grid, headings: Sequence[str]) -> str:
     names = {meaning.split_unit(heading)[0] for heading in headings}
     if (
-        "separator" not in grid.attrs  # a worksheet
+        not grid.separator  # a worksheet
         and sorted(meaning.coordinate(heading)[1] for heading in headings[:3]) == ["x", "y", "z"]
         and [axes.keys() >= {"z"} for axes in meaning.points(headings).values()] == [True]
         and names.isdisjoint((*meaning.ANIMALS, *meaning.TRIALS))
@@ -145,32 +159,19 @@ def _unrounded(time: np.ndarray) -> np.ndarray:
     return even if np.allclose(time, even, rtol=0, atol=0.001) else time
 
 
-def _refuse_twins(grid: pd.DataFrame, headings: Sequence[str]) -> None:
+def _refuse_twins(grid: tables.Grid, headings: Sequence[str]) -> None:
     names = [tables.column_name(heading) for heading in headings]
     for name, heading in zip(names, headings, strict=True):
         if names.count(name) > 1 and (meaning.coordinate(heading)[1] or name in meaning.TIMES):
             raise InputError(
-                f"{grid.attrs['path']} has two columns called {heading!r}. "
+                f"{grid.path} has two columns called {heading!r}. "
                 "Remove one, or number the animals: x1, y1, x2, y2."
             )
 
 
-def _numbers(
-    body: pd.DataFrame, clock: int | None, places: Sequence[int], header_row: int
-) -> tuple[np.ndarray, np.ndarray]:
-    """Return the times or frames, and the columns at `places`."""
-    if clock is None:
-        tables.refuse_lone_dashes(body)
-        return rows.row_frames(body, header_row), rows.numbers(body, places)
-    if any(":" in cell for cell in body.iloc[:3, clock]):
-        return rows.clock_seconds(body, body.columns[clock]), rows.numbers(body, places)
-    values = rows.numbers(body, [clock, *places])  # together, to settle what a comma means
-    return values[:, 0], values[:, 1:]
-
-
-def _seconds_per(unit: str, grid: pd.DataFrame) -> float:
+def _seconds_per(unit: str, grid: tables.Grid) -> float:
     if unit not in meaning.SECONDS and ":" not in unit:
-        raise InputError(f"{grid.attrs['path']} gives time in {unit!r}. Give it in s, ms or min.")
+        raise InputError(f"{grid.path} gives time in {unit!r}. Give it in s, ms or min.")
     return meaning.SECONDS.get(unit, 1)
 
 

@@ -1,10 +1,9 @@
 """Tables known by their layout, not by one row of headings.
 
-Each reader takes a grid of text and its first rows, and returns nothing if the layout is not its.
+Each reader takes a grid, and returns nothing if the layout is not its.
 """
 
 import numpy as np
-import pandas as pd
 
 from ethobook import tables
 from ethobook.errors import InputError
@@ -15,8 +14,9 @@ from ethobook.tracks.track import Track, numbered
 ZEF_COLUMNS = 19
 
 
-def actimetrics(grid: pd.DataFrame, top: list[list[str]]) -> dict[str, Track]:
+def actimetrics(grid: tables.Grid) -> dict[str, Track]:
     """Read trials set side by side as x, y, t, perhaps under a row of animal, date and time."""
+    top = grid.top
     for header, cells in enumerate(top):
         names = [cell.casefold() for cell in cells if cell]
         count = len(names) // 3
@@ -25,9 +25,9 @@ def actimetrics(grid: pd.DataFrame, top: list[list[str]]) -> dict[str, Track]:
             break
     else:
         return {}
-    body = rows.below(grid, header, cells)
-    places = np.flatnonzero([bool(cell) for cell in cells])
-    values = rows.numbers(body, places.tolist()).reshape(len(body), count, 3)
+    places = [place for place, cell in enumerate(cells) if cell]
+    body = rows.below(grid, header, cells, places)
+    values = rows.numbers(body, places).reshape(len(body), count, 3)
     tracks = {}
     for trial, name in enumerate(numbered(count)):
         above = [top[header - 1][place] for place in places[3 * trial :][:3]] if labelled else []
@@ -43,14 +43,15 @@ def actimetrics(grid: pd.DataFrame, top: list[list[str]]) -> dict[str, Track]:
     return tracks
 
 
-def deeplabcut(grid: pd.DataFrame, top: list[list[str]]) -> dict[str, Track]:
+def deeplabcut(grid: tables.Grid) -> dict[str, Track]:
     """Read DeepLabCut's rows of scorer, individuals (if several), bodyparts and coords."""
+    top = grid.top
     labels = [cells[0].casefold() for cells in top]
     if "bodyparts" not in labels or "coords" not in labels:
         return {}
     header = labels.index("coords")
     levels = dict(zip(labels[:header], top, strict=False))
-    owners = levels.get("individuals", ["1"] * grid.shape[1])
+    owners = levels.get("individuals", ["1"] * len(top[0]))
     # DeepLabCut files landmarks, which belong to no animal, under the name "single".
     places = {
         (owner, part, axis.casefold()): place
@@ -60,18 +61,18 @@ def deeplabcut(grid: pd.DataFrame, top: list[list[str]]) -> dict[str, Track]:
         if axis.casefold() in ("x", "y", "z", "likelihood") and owner != "single"
     }
     if not places:
-        raise InputError(f"{grid.attrs['path']} tracks no animal. Export the analysed video again.")
+        raise InputError(f"{grid.path} tracks no animal. Export the analysed video again.")
     xs = [cell.casefold() for cell in top[header]].count("x")
     if "individuals" not in levels and xs > len({part for _, part, _ in places}):
         raise InputError(
-            f"{grid.attrs['path']} has a body part twice, but no row `individuals` that says whose "
+            f"{grid.path} has a body part twice, but no row `individuals` that says whose "
             "each is. Export the analysed video again."
         )
     individuals, bodyparts, present = (
         list(dict.fromkeys(level)) for level in zip(*places, strict=True)
     )
     axes = ["x", "y", *(axis for axis in ("z", "likelihood") if axis in present)]
-    body = rows.below(grid, header, top[header])
+    body = rows.below(grid, header, top[header], [0, *places.values()])
     numbers = rows.numbers(body, [0, *places.values()])
     values = np.full((len(body), len(individuals), len(bodyparts), len(axes)), np.nan)
     for (owner, part, axis), column in zip(places, numbers.T[1:], strict=True):
@@ -90,13 +91,14 @@ def deeplabcut(grid: pd.DataFrame, top: list[list[str]]) -> dict[str, Track]:
     return {"": track}
 
 
-def headerless(grid: pd.DataFrame, top: list[list[str]]) -> dict[str, Track]:
+def headerless(grid: tables.Grid) -> dict[str, Track]:
     """Read bare numbers that are 3D-ZeF's annotations or idTracker's x, y and probability."""
-    bare = tables.without_titles(grid)
-    if bare.empty or not all(map(tables.is_number, bare.iloc[0])):
+    grid = grid.without_titles()
+    if not all(map(tables.is_number, grid.top[0])):
         return {}
-    width = int(np.flatnonzero((bare != "").any())[-1]) + 1
-    body = bare.rename(columns=lambda place: f"column {place + 1}")
+    body = grid.body(numeric=range(len(grid.top[0])))
+    width = int(np.flatnonzero(grid.used_columns(body))[-1]) + 1
+    body = body.rename(columns=lambda place: f"column {place + 1}")
     values = rows.numbers(body, range(width))
     if width == ZEF_COLUMNS and (values[:, :2] % 1 == 0).all():
         ids, animal = np.unique(values[:, 1].astype(int), return_inverse=True)
@@ -117,7 +119,7 @@ def headerless(grid: pd.DataFrame, top: list[list[str]]) -> dict[str, Track]:
         return {}  # more likely time, x and y
     track = rows.arrange(
         body,
-        rows.row_frames(body, body.index[0] - 1 if len(bare) < len(grid) else 0),
+        rows.row_frames(grid, body, body.index[0] - 1 if grid.start else 0),
         values.reshape(len(body), -1, 1, 3)[..., :2],
         individuals=numbered(width // 3),
         first_frame=0,
@@ -127,9 +129,9 @@ def headerless(grid: pd.DataFrame, top: list[list[str]]) -> dict[str, Track]:
     return {"": track}
 
 
-def f3dca(grid: pd.DataFrame, top: list[list[str]]) -> dict[str, Track]:
+def f3dca(grid: tables.Grid) -> dict[str, Track]:
     """Read a worksheet whose first three columns are x, y and z, whatever their headings."""
-    headings = top[0]
+    top, headings = grid.top, grid.top[0]
     others = (*meaning.TIMES, *meaning.FRAMES, *meaning.ANIMALS, *meaning.TRIALS)
     if (
         len(top) < 2
@@ -139,10 +141,10 @@ def f3dca(grid: pd.DataFrame, top: list[list[str]]) -> dict[str, Track]:
         or not all(map(tables.is_number, top[1][:3]))
     ):
         return {}
-    body = rows.below(grid, 0, headings)
+    body = rows.below(grid, 0, headings, range(3))
     track = rows.arrange(
         body,
-        rows.row_frames(body, grid.index[0]),
+        rows.row_frames(grid, body, grid.rows[0]),
         rows.numbers(body, range(3))[:, None, None],
         individuals=["1"],
         first_frame=0,

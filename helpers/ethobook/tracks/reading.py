@@ -5,7 +5,6 @@ from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 
-import pandas as pd
 import xarray as xr
 
 from ethobook import tables
@@ -92,7 +91,7 @@ def _parse(path: Path, version: tuple[int, ...]) -> dict[str, Track]:
     if track := arrays.read(path):
         return {"": track}
     tracks, skipped = {}, []
-    for sheet, grid in tables.read_grids(path).items():
+    for sheet, grid in tables.open_grids(path).items():
         trials = _recognise(grid, in_workbook=bool(sheet))
         skipped += [] if trials else [sheet]
         for trial, track in trials.items():
@@ -107,11 +106,10 @@ def _parse(path: Path, version: tuple[int, ...]) -> dict[str, Track]:
     return {name: replace(track, skipped_sheets=skipped) for name, track in tracks.items()}
 
 
-def _recognise(grid: pd.DataFrame, in_workbook: bool) -> dict[str, Track]:
-    top = grid.head(tables.HEADER_ROWS).to_numpy().tolist()
-    if top and grid.shape[1] > 1:
+def _recognise(grid: tables.Grid, in_workbook: bool) -> dict[str, Track]:
+    if len(grid.top[0]) > 1:
         for reader in (*READERS, *[layouts.f3dca] * in_workbook):
-            if tracks := reader(grid, top):
+            if tracks := reader(grid):
                 return tracks
     return {}
 

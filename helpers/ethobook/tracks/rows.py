@@ -1,5 +1,6 @@
 """Turn the rows of a table into a track: read its clock, and place each row in time."""
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
@@ -29,13 +30,13 @@ def clock_seconds(body: pd.DataFrame, column: Any) -> np.ndarray:
     return (3600 * hours.astype(float) + 60 * minutes.astype(float) + seconds.astype(float)).values
 
 
-def row_frames(body: pd.DataFrame, header_row: int) -> np.ndarray:
+def row_frames(grid: tables.Grid, body: pd.DataFrame, header_row: int) -> np.ndarray:
     """Number the frames of a table with no clock.
 
     A row of empty cells is a lost frame, but a blank line is not.
     """
     rows = np.array([header_row, *body.index], float)
-    rows -= np.searchsorted(body.attrs.get("blank_lines", []), rows, side="right")
+    rows -= np.searchsorted(grid.blank_lines(body), rows, side="right")
     return rows[1:] - rows[0] - 1
 
 
@@ -112,25 +113,25 @@ def arrange(
     )
 
 
-def below(grid: pd.DataFrame, header: int, headings: Sequence[str]) -> pd.DataFrame:
-    """Return the rows under a header, with columns named for messages."""
-    body = grid.iloc[header + 1 :]
-    tables.refuse_totals(body)
-    last = max(place for place, heading in enumerate(headings) if heading)
-    if grid.attrs.get("separator") == "," and last + 1 < grid.shape[1]:
-        overflow = body.index[body[last + 1] != ""]
-        if len(overflow):
-            raise InputError(
-                f"{tables.where(body, overflow[0])} has more cells than its header. "
-                "Name every column, and put quotes around a cell that holds a comma."
-            )
-    unique = [
-        heading if heading and headings.count(heading) == 1 else f"column {place + 1}"
-        for place, heading in enumerate(headings)
-    ]
-    return body.set_axis(unique, axis=1)
+def below(
+    grid: tables.Grid, header: int, headings: Sequence[str], numeric: Sequence[int]
+) -> pd.DataFrame:
+    """Return the rows under a header, with columns named for messages. See `Grid.body`."""
+    width = 1 + max(place for place, heading in enumerate(headings) if heading)
+    body = tables.below(grid, header, numeric, width)
+    counts = Counter(headings)
+    body.columns = pd.Index(
+        [
+            heading if heading and counts[heading] == 1 else f"column {place + 1}"
+            for place, heading in enumerate(headings)
+        ],
+        dtype=object,
+    )
+    return body
 
 
 def numbers(body: pd.DataFrame, places: Sequence[int]) -> np.ndarray:
     """Return the columns at these places as floats (row, column), with NaN for gaps."""
+    if tables.holds_floats(body).all():  # selecting by name would take longer than a short file
+        return body.to_numpy()[:, places]
     return tables.numbers(body, body.columns[list(places)], gaps=True).to_numpy()

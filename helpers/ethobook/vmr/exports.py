@@ -1,5 +1,6 @@
 """Read ZebraLab tracking exports and plain long tables into wells x measurements x time."""
 
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -28,9 +29,10 @@ BOX_SIZE = 96  # a second box may go on counting from 97
 
 
 def read_export(path: Path, sheet: str = "") -> pd.DataFrame:
-    """Read an export's rows as text, keeping the columns that `to_recording` uses."""
+    """Read an export's rows, keeping the columns that `to_recording` uses."""
     wanted = [*BOOKKEEPING, *MEASUREMENTS, "distance"]
-    table = read_table(path, ["well", "start"], aliases=ALIASES, only=wanted, part=sheet)
+    read = partial(read_table, path, ["well", "start"], aliases=ALIASES, part=sheet)
+    table = read(only=wanted, numeric=[*MEASUREMENTS, "start", "end", "emptydur", "an", "distance"])
     if set(DISTANCES) <= set(table):
         return table.drop(columns="distance", errors="ignore")
     if "distance" not in table:
@@ -38,7 +40,7 @@ def read_export(path: Path, sheet: str = "") -> pd.DataFrame:
             f"{path} has no distances: it needs the columns {', '.join(DISTANCES)}, or `distance`. "
             "In ZebraLab, export the results of tracking mode, not of quantization."
         )
-    return read_table(path, ["well", "start"], aliases=ALIASES, part=sheet)
+    return read()
 
 
 def to_recording(table: pd.DataFrame, part: str, area: str, provenance: Provenance) -> xr.Dataset:

@@ -1,18 +1,19 @@
 """Experimental groups: choosing them, and their effects against a control."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
-from scipy import stats
 
+from ethobook import intervals
 from ethobook.errors import InputError, require_choice
 from ethobook.tables import MISSING, column_name, name_key
 from ethobook.validation.nulls import holm
 
 USUAL_CONTROLS = "control ctrl ctr ct wt wildtype +/+ vehicle dmso sham sibling siblings sib"
 MIN_BLOCKS = 5  # with fewer, an interval over blocks is too wide to find anything
+CONFOUNDED = "A covariate fixes the group, so no effect can be estimated. Remove it."
 
 
 def as_list(value: object) -> list[str]:
@@ -78,7 +79,7 @@ def effects(
     `interval_over` says which. `p_holm` is corrected for all the rows returned. Rows with an empty
     outcome or covariate are left out, and `n` and `n_control` count the rest.
     """
-    adjust = _covariate_columns(units, covariates)
+    adjust = covariate_columns(units, covariates)
     blocks = units[block] if block else pd.Series("", index=units.index)
     rows = []
     for group in (name for name in units["group"].unique() if name != control):
@@ -107,8 +108,19 @@ def effects(
     return table.assign(p_holm=holm(table["p"]))
 
 
-def _covariate_columns(units: pd.DataFrame, covariates: str | Sequence[str]) -> pd.DataFrame:
-    """Numbers enter as they are, and text as one indicator for each level but the first."""
+def verdict(table: pd.DataFrame, control: str, names: Mapping[str, str]) -> str:
+    """Put the rows of `effects` that pass Holm's correction into words, by outcomes' `names`."""
+    clear = "; ".join(
+        f"{names[row['outcome']]} in {row['group']}, by {row['effect']:+.3g}"
+        + intervals.in_words(row, "+.3g")
+        for _, row in table[table["p_holm"] < 0.05].iterrows()
+    )
+    found = f"these differ clearly: {clear}" if clear else "no measure differs clearly"
+    return f"Allowing for {table['p'].count()} comparisons with {control}, {found}."
+
+
+def covariate_columns(units: pd.DataFrame, covariates: str | Sequence[str]) -> pd.DataFrame:
+    """Return regressors: numbers as they are, and text as an indicator of each later level."""
     parts = [pd.DataFrame(index=units.index)]
     for name in map(column_name, as_list(covariates)):
         require_choice("covariate", name, list(units.columns))
@@ -133,7 +145,7 @@ def _jackknife(design: pd.DataFrame, blocks: pd.Series, by_block: bool) -> dict[
     centred = (design - design.groupby(blocks).transform("mean")).to_numpy()
     x, y = centred[:, :-1], centred[:, -1]
     if np.linalg.matrix_rank(x) == (np.linalg.matrix_rank(x[:, :-1]) if x.shape[1] > 1 else 0):
-        raise InputError("A covariate fixes the group, so no effect can be estimated. Remove it.")
+        raise InputError(CONFOUNDED)
     inverse = np.linalg.pinv(x)
     estimate = inverse[-1] @ y
     if by_block:
@@ -146,9 +158,6 @@ def _jackknife(design: pd.DataFrame, blocks: pd.Series, by_block: bool) -> dict[
         shifts = inverse[-1] * (y - x @ (inverse @ y)) / np.maximum(1 - leverage, 1e-9)
         parts = pd.Series(shifts**2).groupby(design["_group"].to_numpy()).agg(["sum", "size"])
         variance = parts["sum"].sum()
-        # Welch's degrees of freedom, so that a small, variable group is not trusted too much.
-        freedom = variance**2 / (parts["sum"] ** 2 / (parts["size"] - 1)).sum() if variance else 1
-    error = np.sqrt(variance)
-    margin = stats.t.ppf(0.975, freedom) * error
-    p = 2 * stats.t.sf(abs(estimate) / error, freedom) if error > 0 else np.nan
-    return {"effect": estimate, "low": estimate - margin, "high": estimate + margin, "p": p}
+        # Welch's, so that a small, variable group is not trusted too much.
+        freedom = intervals.welch_freedom(parts["sum"].to_numpy(), parts["size"].to_numpy())
+    return intervals.student(estimate, np.sqrt(variance), freedom)

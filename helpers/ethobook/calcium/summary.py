@@ -2,11 +2,9 @@
 
 from collections.abc import Iterable
 
-import numpy as np
 import pandas as pd
-from scipy import stats
 
-from ethobook import validation
+from ethobook import intervals, validation
 from ethobook.calcium import assemblies, lags, models
 from ethobook.calcium.discriminants import ShrinkageLDA
 from ethobook.calcium.epochs import Task
@@ -100,7 +98,7 @@ def dynamics(
 def over_animals(table: pd.DataFrame, columns: Iterable[str]) -> pd.DataFrame:
     """Return the median and the mean of each score, with Student's 95% interval over animals."""
     scores = table[[name for name in columns if name in table]].astype(float)
-    margin = stats.t.ppf(0.975, np.maximum(scores.count() - 1, 1)) * scores.sem()
+    margin = intervals.margin(scores.sem(), scores.count() - 1)
     parts = {"animals": scores.count(), "median": scores.median(), "mean": scores.mean()}
     parts |= {
         "low": (scores.mean() - margin).clip(lower=0),

@@ -10,6 +10,7 @@ from scipy import stats
 
 from ethobook import groups
 from ethobook.errors import InputError
+from ethobook.intervals import student
 from ethobook.maze.metrics import QUADRANTS
 from ethobook.maze.summary import animal_columns, training
 from ethobook.tables import column_name
@@ -73,7 +74,7 @@ def mixed_models(
                 estimates = fit.fe_params * y.std()
                 errors = _fixed_errors(fit, fixed, random, trained["animal"]) * y.std()
         rows += [
-            {"outcome": outcome, "group": group, "term": term} | _interval(estimate, error, freedom)
+            {"outcome": outcome, "group": group, "term": term} | student(estimate, error, freedom)
             for (term, group), estimate, error in zip(names, estimates, errors, strict=False)
         ]
     found = pd.DataFrame(rows, columns=["outcome", "group", "term", "effect", "low", "high", "p"])
@@ -111,7 +112,7 @@ def escape_rates(
         estimates, *others = cox(time, arrived, design, trained["day"].to_numpy(), weights)
         errors = np.sqrt((n - 1) * np.var(others, axis=0))
     found = pd.DataFrame(
-        {"group": group} | _interval(estimate, error, max(n - design.shape[1] - 1, 1))
+        {"group": group} | student(estimate, error, max(n - design.shape[1] - 1, 1))
         for group, estimate, error in zip(order[1:], estimates, errors, strict=False)
     )
     with np.errstate(over="ignore"):
@@ -175,7 +176,7 @@ def probe_preference(table: pd.DataFrame, order: Sequence[str]) -> pd.DataFrame:
         scale = np.maximum(seen[0] / most[0], seen.sum() / most.sum()) / n
         m, k = means[0], scale * stats.t.ppf(0.975, n - 1) ** 2
         low, high = (m + k / 2 + np.array([-1, 1]) * np.sqrt(k * m * (1 - m) + k**2 / 4)) / (1 + k)
-        p = _interval(m - 0.25, np.sqrt(scale * 0.25 * 0.75), n - 1)["p"]
+        p = student(m - 0.25, np.sqrt(scale * 0.25 * 0.75), n - 1)["p"]
         rows.append((group, n, m, low, high, p))
     found = pd.DataFrame(rows, columns=["group", "animals", "target_quadrant", "low", "high", "p"])
     return found.assign(p_holm=holm(found["p"]))
@@ -186,7 +187,7 @@ def learning(table: pd.DataFrame) -> dict[str, float]:
     latency = training(table).pivot_table("latency", "animal", "day")
     first, last = latency.columns[[0, -1]]
     change = (latency[last] - latency[first]).dropna()
-    found = _interval(change.mean(), change.sem(), len(change) - 1)
+    found = student(change.mean(), change.sem(), len(change) - 1)
     return {"first": first, "last": last, "animals": len(change)} | found
 
 
@@ -203,7 +204,7 @@ def _design(
     members = trained["group"].to_numpy()[:, None] == np.array(order[1:])
     design = np.column_stack([members, (adjust - adjust.mean()) / adjust.std()]).astype(float)
     if np.linalg.matrix_rank(design - design.mean(axis=0)) < design.shape[1]:
-        raise InputError("A covariate fixes the group, so no effect can be estimated. Remove it.")
+        raise InputError(groups.CONFOUNDED)
     return trained, design
 
 
@@ -221,10 +222,4 @@ def _animal_covariates(table: pd.DataFrame, covariates: str | Sequence[str]) -> 
                 f"The covariate {name} is no fixed property of an animal. Use a column of your own "
                 "with one value for each, such as its sex or its weight at the start."
             )
-    return groups._covariate_columns(units, covariates)
-
-
-def _interval(estimate: float, error: float, freedom: float) -> dict[str, float]:
-    margin = stats.t.ppf(0.975, freedom) * error
-    p = 2 * stats.t.sf(abs(estimate) / error, freedom) if error > 0 else np.nan
-    return {"effect": estimate, "low": estimate - margin, "high": estimate + margin, "p": p}
+    return groups.covariate_columns(units, covariates)

@@ -1,12 +1,12 @@
 """The main results as sentences that stand alone at the top of a report."""
 
 from collections.abc import Mapping
-from typing import Any
 
-import numpy as np
 import pandas as pd
 import xarray as xr
 
+from ethobook import groups
+from ethobook.intervals import in_words
 from ethobook.maze import strategies
 from ethobook.maze.summary import OUTCOMES
 from ethobook.maze.swims import trials
@@ -27,7 +27,7 @@ def learning(change: Mapping[str, float]) -> str:
     """Put `inference.learning` into words."""
     return (
         f"From day {change['first']} to day {change['last']}, mean latency changes by "
-        f"{change['effect']:+.1f} s{_interval(change)}, with failed trials taken at their limit."
+        f"{change['effect']:+.1f} s{in_words(change)}, with failed trials taken at their limit."
     )
 
 
@@ -37,7 +37,7 @@ def rates(table: pd.DataFrame, control: str) -> str:
         return "No rate can be estimated: in some group, fewer than two animals ever escape."
     return " ".join(
         f"The {row['group']} group finds the platform at {row['rate_ratio']:.2f} times the rate of "
-        f"{control}{_interval(row)}, "
+        f"{control}{in_words(row)}, "
         f"{'a clear difference' if row['p_holm'] < 0.05 else 'which may be chance'}."
         for _, row in table.iterrows()
     )
@@ -46,27 +46,15 @@ def rates(table: pd.DataFrame, control: str) -> str:
 def probe(table: pd.DataFrame) -> str:
     """Put `inference.probe_preference` into words."""
     shares = "; ".join(
-        f"{row['group']} {row['target_quadrant']:.2f}{_interval(row)}"
-        for _, row in table.iterrows()
+        f"{row['group']} {row['target_quadrant']:.2f}{in_words(row)}" for _, row in table.iterrows()
     )
     return f"Share of probe time in the target quadrant, where chance is 0.25: {shares}."
 
 
 def effects(table: pd.DataFrame, control: str, unit: str) -> str:
     """Put a table from `groups.effects` into words."""
-    clear = "; ".join(
-        f"the {row['group']} group's {OUTCOMES[row['outcome']].format(unit).lower()}, by "
-        f"{row['effect']:+.3g}{_interval(row)}"
-        for _, row in table[table["p_holm"] < 0.05].iterrows()
-    )
-    return (
-        f"With one value for each animal, and corrected for {table['p'].count()} comparisons, "
-        + (
-            f"these differ from {control}: {clear}."
-            if clear
-            else f"no outcome clearly differs from {control}."
-        )
-    )
+    names = {outcome: name.format(unit) for outcome, name in OUTCOMES.items()}
+    return f"{groups.verdict(table, control, names)} Each animal counts once."
 
 
 def calls(called: pd.DataFrame) -> str:
@@ -74,9 +62,3 @@ def calls(called: pd.DataFrame) -> str:
     shares = called["strategy"].value_counts(normalize=True)
     listed = ", ".join(f"{name} {shares[name]:.0%}" for name in strategies.ordered(shares.index))
     return f"The model's calls on {len(called)} swims: {listed}."
-
-
-def _interval(row: Any) -> str:
-    return (
-        f" (95% interval {row['low']:.3g} to {row['high']:.3g})" if np.isfinite(row["low"]) else ""
-    )

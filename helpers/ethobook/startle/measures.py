@@ -6,9 +6,8 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 from numpy.typing import ArrayLike
-from scipy import stats
 
-from ethobook import groups
+from ethobook import groups, intervals
 from ethobook.errors import InputError
 from ethobook.startle import curves, trials
 from ethobook.startle.schedule import STIMULUS
@@ -68,9 +67,12 @@ def inhibition(cued: ArrayLike, alone: ArrayLike, geometric: bool = False) -> np
     margin = np.nan
     if n.min() > 1:
         parts = [(np.log(x) if geometric else x / x.mean()).var(ddof=1) for x in samples] / n
-        freedom = parts.sum() ** 2 / (parts**2 / (n - 1)).sum() if parts.any() else 1
-        margin = stats.t.ppf(0.975, freedom) * np.sqrt(parts.sum())
-    return 100 * (1 - np.exp(logs[0] - logs[1] + np.array([0, margin, -margin])))
+        margin = intervals.margin(np.sqrt(parts.sum()), intervals.welch_freedom(parts, n))
+    return _percent_fall(logs[0] - logs[1], margin)
+
+
+def _percent_fall(log_ratio: float, margin: float) -> np.ndarray:
+    return 100 * (1 - np.exp(log_ratio + np.array([0, margin, -margin])))
 
 
 def _inhibition(cued: pd.DataFrame, own: pd.DataFrame, name: str) -> dict[str, float]:
@@ -112,8 +114,8 @@ def habituation(loud: pd.DataFrame) -> np.ndarray:
     if (freedom := len(loud) - sessions - 1) < 1:
         return np.full(3, np.nan)
     slope = x @ y / (x @ x)
-    margin = stats.t.ppf(0.975, freedom) * np.sqrt(((y - slope * x) ** 2).sum() / freedom / (x @ x))
-    return 100 * (1 - np.exp(slope + np.array([0, margin, -margin])))
+    error = np.sqrt(((y - slope * x) ** 2).sum() / freedom / (x @ x))
+    return _percent_fall(slope, intervals.margin(error, freedom))
 
 
 def level_series(table: pd.DataFrame) -> pd.DataFrame:
@@ -184,7 +186,7 @@ def summarise(rows: pd.DataFrame, outcomes: Sequence[str], by: Sequence[str] = (
     long = rows[[*keys, *outcomes]].melt(keys, var_name="outcome").dropna(subset="value")
     values = long.groupby(["outcome", *keys], dropna=False, sort=False)["value"]
     table = values.agg(animals="size", mean="mean")
-    margin = stats.t.ppf(0.975, table["animals"] - 1) * values.sem()
+    margin = intervals.margin(values.sem(), table["animals"] - 1)
     table = table.assign(low=table["mean"] - margin, high=table["mean"] + margin).reset_index()
     shares = table["outcome"] == "probability"
     table.loc[shares, ["low", "high"]] = table.loc[shares, ["low", "high"]].clip(0, 1)

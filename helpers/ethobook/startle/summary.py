@@ -3,6 +3,8 @@
 import pandas as pd
 import xarray as xr
 
+from ethobook import groups
+from ethobook.intervals import in_words
 from ethobook.startle import measures
 from ethobook.startle.trials import trial_table
 
@@ -11,11 +13,11 @@ def counts(waveforms: xr.DataArray) -> str:
     """Count the trials, animals and labels."""
     table = trial_table(waveforms)
     animals = table.groupby("group")["animal"].nunique()[waveforms.attrs["groups"]]
-    groups = ", ".join(f"{n} {group}" for group, n in animals.items())
+    listed = ", ".join(f"{n} {group}" for group, n in animals.items())
     return (
         f"The data are {len(table):,} trials at {waveforms.rate:.5g} Hz, of which "
         f"{(table['label'] != '').sum():,} are labelled. "
-        f"Animals: {groups if len(animals) > 1 else animals.sum()}."
+        f"Animals: {listed if len(animals) > 1 else animals.sum()}."
     )
 
 
@@ -29,24 +31,14 @@ def recording(waveforms: xr.DataArray) -> str:
     )
 
 
-def group_means(units: pd.DataFrame, outcome: str, unit: str = "%") -> str:
-    """List each group's mean of an outcome, with its interval."""
-    parts = []
-    for _, row in measures.summarise(units, [outcome]).iterrows():
-        interval = f"95% interval {row['low']:.1f} to {row['high']:.1f}"
-        spread = interval if row["animals"] > 1 else "one animal"
-        parts.append(f"{row['mean']:.1f}{unit} in {row['group']} ({spread})")
-    return ", ".join(parts)
+def group_means(units: pd.DataFrame, outcome: str) -> str:
+    """List each group's mean of a percentage, with its interval."""
+    return ", ".join(
+        f"{row['mean']:.1f}% in {row['group']}{in_words(row, '.1f') or ' (one animal)'}"
+        for _, row in measures.summarise(units, [outcome]).iterrows()
+    )
 
 
 def differences(effects: pd.DataFrame, control: str) -> str:
     """Name the rows of `measures.effects` that pass Holm's correction."""
-    clear = [
-        f"{measures.OUTCOMES[row['outcome']]} in {row['group']}, by {row['effect']:+.3g} "
-        f"(95% interval {row['low']:+.3g} to {row['high']:+.3g})"
-        for _, row in effects[effects["p_holm"] < 0.05].iterrows()
-    ]
-    tests = f"Allowing for {effects['p'].count()} comparisons with {control}"
-    if not clear:
-        return f"{tests}, no measure differs clearly."
-    return f"{tests}, these differ clearly: {'; '.join(clear)}."
+    return groups.verdict(effects, control, measures.OUTCOMES)

@@ -9,6 +9,7 @@ import pandas as pd
 import xarray as xr
 
 from ethobook import validation
+from ethobook.intervals import in_words
 from ethobook.startle import energies, rules
 from ethobook.startle.stack import Stack
 from ethobook.startle.trials import STARTLE, loud, trial_table
@@ -162,8 +163,7 @@ def score(predictions: pd.DataFrame, seed: int = 0) -> pd.DataFrame:
 
 def verdict(scores: pd.DataFrame) -> str:
     """Put the main rows of `score` into words, with the further digits that scores near 1 need."""
-    peak, low, high = scores.loc["baseline", ["score", "low", "high"]]
-    interval = "" if np.isnan(low) else f" (95% interval {low:.4f} to {high:.4f})"
+    peak, interval = scores["score"]["baseline"], in_words(scores.loc["baseline"], ".4f")
     sentences = [
         f"On unseen animals the raw peak scores AUROC {peak:.4f}{interval}; chance is 0.5."
     ]

@@ -64,7 +64,7 @@ def test_transients_do_not_inflate_the_noise():
     np.testing.assert_allclose(centre, 2, atol=0.03)
     np.testing.assert_allclose(sigma, 0.1, rtol=0.15)
     fish = recording.from_traces(activity, 10, "dff", "fish", Provenance(""))
-    assert signals.binary(fish).mean() == pytest.approx(0.2, abs=0.01)
+    assert (signals.analog(fish) > 0).mean() == pytest.approx(0.2, abs=0.01)
 
 
 def test_bouts_are_found_where_they_were_planted():

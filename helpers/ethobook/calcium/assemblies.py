@@ -9,8 +9,8 @@ from scipy import linalg, sparse, stats
 from ethobook import parallel
 from ethobook.calcium import bouts, components
 from ethobook.calcium.epochs import Task
-from ethobook.calcium.signals import zscore
 from ethobook.errors import InputError, require_choice
+from ethobook.numeric import zscore
 
 MAX_SIDE = 6000  # of the correlation matrix: the fewer of ROIs and frames
 MERGE = 0.6  # assemblies whose vectors overlap more than this are one

@@ -5,6 +5,7 @@ import pandas as pd
 import xarray as xr
 
 from ethobook.calcium.signals import hold_gaps
+from ethobook.numeric import runs
 
 SMOOTHING, JOIN, SHORTEST = 0.05, 0.1, 0.06  # seconds
 
@@ -22,12 +23,6 @@ def vigour(trace: np.ndarray, rate: float, smoothing: float = SMOOTHING) -> np.n
 def usual_threshold(strength: np.ndarray) -> float:
     """Return five times the resting vigour, or a twentieth of the strongest if that is more."""
     return float(max(5 * np.median(strength), np.percentile(strength, 99.9) / 20))
-
-
-def runs(mask: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Return the first sample of each run of true values, and the sample after its last."""
-    edges = np.diff(mask.astype(np.int8), prepend=0, append=0)
-    return np.flatnonzero(edges == 1), np.flatnonzero(edges == -1)
 
 
 def detect(

@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from ethobook.calcium import bouts, signals
+from ethobook.calcium import signals
 from ethobook.errors import InputError
+from ethobook.numeric import runs
 from ethobook.validation import Folds, block_folds
 
 MIN_EPOCHS, MIN_BLOCKS = 10, 3  # of each class; blocks that hold both classes
@@ -109,7 +110,7 @@ def _untracked(recording: xr.Dataset) -> pd.DataFrame:
     if "behaviour" not in recording:
         return pd.DataFrame({"onset": [], "offset": []})
     trace = recording["behaviour"]
-    edges = np.array(bouts.runs(np.isnan(trace.values))) / trace.attrs["rate"]
+    edges = np.array(runs(np.isnan(trace.values))) / trace.attrs["rate"]
     onset, offset = edges[:, edges[1] - edges[0] > LONGEST_GAP] + float(trace["clock"][0])
     return pd.DataFrame({"onset": onset, "offset": offset})
 

@@ -10,7 +10,7 @@ from sklearn.base import clone
 
 from ethobook.calcium import epochs, spots
 from ethobook.calcium.epochs import MIN_EPOCHS, Task
-from ethobook.calcium.signals import zscore
+from ethobook.numeric import defined_mean, zscore
 from ethobook.validation import (
     Folds,
     auroc,
@@ -19,7 +19,6 @@ from ethobook.validation import (
     max_statistic_test,
     rotations,
 )
-from ethobook.validation.scores import defined_mean
 
 PAIRS = {"s1": ("big", "small"), "s2": ("big", "inert"), "s3": ("small", "inert")}
 # By which of s1, s2 and s3 beat chance.

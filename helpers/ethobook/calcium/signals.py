@@ -1,4 +1,4 @@
-"""From fluorescence to dF/F, and on to the analog and binary rasters. Arrays are frames × ROIs."""
+"""From fluorescence to dF/F, and on to the analog raster. Arrays are frames × ROIs."""
 
 import numpy as np
 import pandas as pd
@@ -7,13 +7,6 @@ import xarray as xr
 from ethobook.errors import InputError, require_choice
 
 BLOCK_SECONDS, BLOCKS, PERCENTILE = 15, 5, 20
-
-
-def zscore(values: np.ndarray, reference: np.ndarray | None = None) -> np.ndarray:
-    """Centre and scale each column by the rows of `reference`, which default to its own."""
-    reference = values if reference is None else reference
-    varies = np.ptp(reference, axis=0) > 0
-    return (values - reference.mean(axis=0)) / np.where(varies, reference.std(axis=0), np.inf)
 
 
 def baseline(raw: np.ndarray, rate: float, method: str = "running") -> np.ndarray:
@@ -68,11 +61,6 @@ def analog(recording: xr.Dataset, threshold: float = 3.0) -> xr.DataArray:
     raised = activity.values - centre
     raised[raised <= threshold * sigma] = 0
     return activity.copy(data=raised)
-
-
-def binary(recording: xr.Dataset, threshold: float = 3.0) -> xr.DataArray:
-    """Return where the analog raster is not zero."""
-    return analog(recording, threshold) > 0
 
 
 def hold_gaps(values: np.ndarray) -> np.ndarray:

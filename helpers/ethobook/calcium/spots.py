@@ -14,11 +14,10 @@ from sklearn.model_selection import check_cv
 from sklearn.svm import SVC
 
 from ethobook import parallel
-from ethobook.calcium.signals import zscore
 from ethobook.errors import InputError
+from ethobook.numeric import defined_mean, zscore
 from ethobook.validation import Folds, auroc, max_statistic_test, rotations
 from ethobook.validation.nulls import MapTest
-from ethobook.validation.scores import defined_mean
 
 COST = 1.0  # the SVM's C
 RIDGE = 3.0  # the least-squares SVM's penalty

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from ethobook.calcium.signals import zscore
+from ethobook.numeric import zscore
 from ethobook.validation import auroc, max_statistic_test, rotations
 
 

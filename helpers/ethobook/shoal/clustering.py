@@ -15,8 +15,8 @@ from sklearn.preprocessing import StandardScaler
 
 from ethobook import parallel, validation
 from ethobook.errors import InputError
+from ethobook.numeric import ratio
 from ethobook.shoal import design, windows
-from ethobook.shoal.geometry import ratio
 from ethobook.shoal.shoals import Shoals
 from ethobook.validation.nulls import PermutationTest
 

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from ethobook import parallel, validation
+from ethobook.numeric import runs
 from ethobook.provenance import Provenance
 from ethobook.shoal import design, models
 from ethobook.shoal.shoals import COMPUTED, Shoals, assemble
@@ -25,8 +26,8 @@ def equalise(shoals: Shoals, seed: int = 0) -> Shoals:
         for name, position in shoals.positions.items()
     }
     lost = {name: ~position["seen"].values.T for name, position in kept.items()}
-    edges = [np.diff(np.pad(mask, ((0, 0), (1, 1))).astype(np.int8)) for mask in lost.values()]
-    lengths = np.concatenate([np.flatnonzero(e < 0) - np.flatnonzero(e > 0) for e in edges])
+    gaps = [runs(fish) for mask in lost.values() for fish in mask]
+    lengths = np.concatenate([stop - start for start, stop in gaps])
     worst = max(mask.mean() for mask in lost.values())
 
     raw = {}

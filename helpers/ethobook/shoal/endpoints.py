@@ -12,10 +12,10 @@ import xarray as xr
 from scipy.special import entr
 
 from ethobook import parallel
+from ethobook.numeric import defined_mean, ratio
 from ethobook.shoal import social
-from ethobook.shoal.geometry import frames, length, level, ratio, steps, turns
+from ethobook.shoal.geometry import frames, length, level, steps, turns
 from ethobook.shoal.shoals import Shoals
-from ethobook.validation.scores import defined_mean
 
 FREEZING, RAPID = 1.0, 10.0  # cm/s
 FAST_TURN = 90.0  # degrees a second

@@ -3,7 +3,7 @@
 import numpy as np
 import xarray as xr
 
-from ethobook.validation.scores import defined_mean
+from ethobook.numeric import defined_mean, ratio
 
 
 def frames(position: xr.DataArray, seconds: float) -> int:
@@ -39,11 +39,6 @@ def turns(points: np.ndarray, lag: int = 1) -> np.ndarray:
     """Return the unsigned angle in radians between successive steps of `lag` frames."""
     heading = direction(steps(points, lag))
     return np.arccos(dot(heading[:-lag], heading[lag:]).clip(-1, 1))
-
-
-def ratio(top: np.ndarray, bottom: np.ndarray) -> np.ndarray:
-    """Divide by a quantity that cannot be negative, giving NaN where it is zero."""
-    return top / np.where(bottom > 0, bottom, np.nan)
 
 
 def correlation(a: np.ndarray, b: np.ndarray) -> float:

@@ -3,9 +3,9 @@
 import numpy as np
 import xarray as xr
 
-from ethobook.shoal.geometry import correlation, direction, dot, frames, length, mean, ratio, steps
+from ethobook.numeric import defined_mean, ratio
+from ethobook.shoal.geometry import correlation, direction, dot, frames, length, mean, steps
 from ethobook.shoal.motifs import STEP
-from ethobook.validation.scores import defined_mean
 
 
 def describe(position: xr.DataArray) -> dict[str, float]:

@@ -8,9 +8,9 @@ import pandas as pd
 from scipy import stats
 
 from ethobook import groups, validation
+from ethobook.numeric import ratio
 from ethobook.shoal import design, motifs
 from ethobook.shoal.endpoints import OF_SHOAL
-from ethobook.shoal.geometry import ratio
 from ethobook.shoal.shoals import Shoals
 from ethobook.validation.nulls import PermutationTest
 
@@ -148,10 +148,9 @@ def differences(values: pd.DataFrame, recordings: pd.DataFrame, seed: int = 0) -
     Each measure must beat the *largest* share of each shuffle, which allows for their number.
     """
     shares = explained(values, recordings, seed)
-    largest = shares[1:].max(axis=1)
     means = units(values, recordings).groupby("group", observed=True)[values.columns].mean().T
     table = means.set_axis([f"mean {name}" for name in means], axis=1).assign(
-        explained=shares[0], p_adjusted=[validation.p_value(share, largest) for share in shares[0]]
+        explained=shares[0], p_adjusted=validation.max_statistic_test(shares).p
     )
     return table.rename_axis("measure").sort_values("explained", ascending=False, kind="stable")
 

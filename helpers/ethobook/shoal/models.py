@@ -13,10 +13,10 @@ from sklearn.base import BaseEstimator, ClassifierMixin, TransformerMixin
 from sklearn.pipeline import Pipeline, make_pipeline
 
 from ethobook import validation
+from ethobook.numeric import defined_mean
 from ethobook.shoal import design, habits, motifs, social
 from ethobook.shoal.shoals import Shoals
 from ethobook.validation.nulls import PermutationTest
-from ethobook.validation.scores import defined_mean
 
 
 class Shares(TransformerMixin, BaseEstimator):

@@ -9,7 +9,8 @@ from sklearn.base import BaseEstimator
 from sklearn.cluster import KMeans
 
 from ethobook.errors import InputError
-from ethobook.shoal.geometry import direction, dot, frames, length, ratio, steps
+from ethobook.numeric import ratio
+from ethobook.shoal.geometry import direction, dot, frames, length, steps
 from ethobook.shoal.shoals import Shoals
 
 STEP, SNIPPET = 1 / 15, 1.0  # s

@@ -3,9 +3,9 @@
 import numpy as np
 import xarray as xr
 
+from ethobook.numeric import defined_mean
 from ethobook.shoal import spread
 from ethobook.shoal.geometry import correlation, direction, dot, frames, length, level, mean, steps
-from ethobook.validation.scores import defined_mean
 
 HEADING = 0.2  # s over which a fish's direction is measured
 MAX_PAIRS = 400_000  # frames x pairs; longer recordings are sampled evenly

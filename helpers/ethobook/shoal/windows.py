@@ -8,8 +8,8 @@ from sklearn.preprocessing import scale
 
 from ethobook import tracks
 from ethobook.errors import InputError
+from ethobook.numeric import ratio
 from ethobook.shoal import design
-from ethobook.shoal.geometry import ratio
 from ethobook.shoal.shoals import Shoals
 
 LENGTHS = (25, 50, 100, 200)

@@ -6,6 +6,7 @@ from numpy.typing import ArrayLike
 from scipy import sparse, stats
 
 from ethobook.errors import require_choice
+from ethobook.numeric import defined_mean, ratio
 
 METRICS = {"auroc": "AUROC", "accuracy": "accuracy", "balanced_accuracy": "balanced accuracy"}
 N_BOOTSTRAP = 1000
@@ -21,7 +22,7 @@ def auroc(members: ArrayLike, scores: ArrayLike) -> np.ndarray:
     n_members = members.sum(axis=-1)
     pairs = n_members * (members.shape[-1] - n_members)
     rank_sum = (stats.rankdata(scores, axis=-1) * members).sum(axis=-1)
-    return (rank_sum - n_members * (n_members + 1) / 2) / np.where(pairs > 0, pairs, np.nan)
+    return ratio(rank_sum - n_members * (n_members + 1) / 2, pairs)
 
 
 def mean_auroc(codes: np.ndarray, scores: np.ndarray) -> np.ndarray:
@@ -31,12 +32,6 @@ def mean_auroc(codes: np.ndarray, scores: np.ndarray) -> np.ndarray:
     """
     members = codes[..., None, :] == np.arange(scores.shape[-1])[:, None]
     return defined_mean(auroc(members, np.swapaxes(scores, -1, -2)))
-
-
-def defined_mean(values: np.ndarray, axis: int = -1) -> np.ndarray:
-    """Return the mean of the values that are not NaN, and NaN with no warning if there are none."""
-    count = np.isfinite(values).sum(axis=axis)
-    return np.nansum(values, axis=axis) / np.where(count > 0, count, np.nan)
 
 
 def class_metrics(labels: ArrayLike, predicted: ArrayLike, positive: object = None) -> pd.Series:
@@ -49,8 +44,7 @@ def class_metrics(labels: ArrayLike, predicted: ArrayLike, positive: object = No
     real, called = labels == classes[:, None], predicted == classes[:, None]
 
     def share(hits: np.ndarray, among: np.ndarray) -> float:
-        total = among.sum(axis=1)
-        return float(defined_mean((hits & among).sum(axis=1) / np.where(total > 0, total, np.nan)))
+        return float(defined_mean(ratio((hits & among).sum(axis=1), among.sum(axis=1))))
 
     accuracy = (labels == predicted).mean()
     luck = sum((labels == name).mean() * (predicted == name).mean() for name in np.unique(labels))
@@ -193,13 +187,10 @@ def _weighted_scores(
     for name in table["label"].unique():
         member = (table["label"] == name).to_numpy()
         if metric == "auroc":
-            hits, out_of = (
-                wins(member, table[f"p_{name}"].to_numpy()),
-                total(member) * total(~member),
-            )
+            pairs = total(member) * total(~member)
+            scores.append(ratio(wins(member, table[f"p_{name}"].to_numpy()), pairs))
         else:
-            hits, out_of = total(member & right), total(member)
-        scores.append(hits / np.where(out_of > 0, out_of, np.nan))
+            scores.append(ratio(total(member & right), total(member)))
     return defined_mean(np.array(scores), axis=0)
 
 

@@ -9,6 +9,7 @@ from sklearn.linear_model import PoissonRegressor
 
 from ethobook.errors import require_choice
 from ethobook.groups import as_list
+from ethobook.numeric import zscore
 from ethobook.vmr.tensor import after, before
 
 EFFECTS = ("light", "batch", "baseline")
@@ -54,12 +55,15 @@ def remove_effects(activity: xr.DataArray, effects: str | Sequence[str] = EFFECT
     for position in np.flatnonzero(response.any(axis=0)):
         columns = []
         if "light" in effects:
-            columns.append(_standard(activity["light"].values.astype(float)))
+            columns.append(zscore(activity["light"].values.astype(float)))
         if "batch" in effects:
             columns.append(pd.get_dummies(activity["plate"].values, dtype=float).to_numpy())
         if "baseline" in effects:
-            columns.append(_standard(np.sqrt(abs(before(moving).values[:, position]).mean(axis=1))))
-        design, level = np.hstack(columns), response[:, position] / response[:, position].mean()
+            columns.append(zscore(np.sqrt(abs(before(moving).values[:, position]).mean(axis=1))))
+        design, level = (
+            np.column_stack(columns),
+            response[:, position] / response[:, position].mean(),
+        )
         gain = PoissonRegressor(alpha=1e-4, solver="newton-cholesky").fit(design, level)
         gains[:, position] = gain.predict(design).clip(1 / MAX_GAIN, MAX_GAIN)
     corrected = moving.values / gains[:, :, None] + rest
@@ -72,7 +76,3 @@ def light_follows_group(activity: xr.DataArray) -> bool:
         return False
     light = pd.Series(activity["light"].values, dtype=float)
     return light.groupby(activity["group"].values).transform("mean").var() > light.var() / 5
-
-
-def _standard(values: np.ndarray) -> np.ndarray:
-    return ((values - values.mean()) / (values.std() or 1))[:, None]

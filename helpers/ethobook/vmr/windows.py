@@ -9,9 +9,10 @@ import pandas as pd
 import xarray as xr
 
 from ethobook.groups import as_list
+from ethobook.numeric import defined_mean
 from ethobook.validation import Folds, auroc
 from ethobook.validation.predictions import probabilities
-from ethobook.validation.scores import defined_mean, mean_auroc
+from ethobook.validation.scores import mean_auroc
 from ethobook.vmr.correction import EFFECTS, remove_effects
 from ethobook.vmr.tensor import after, total_distance
 

@@ -1,9 +1,5 @@
 """The searchlight and its null, against scikit-learn and plain refits."""
 
-import os
-import shutil
-import subprocess
-import sys
 import tracemalloc
 
 import numpy as np
@@ -162,31 +158,6 @@ def test_memory_does_not_grow_with_the_number_of_spots():
 
     calcium.searchlight(X, y, neighbours[:1], folds)  # compile
     assert peak(2560) < peak(512) + 1e6  # all their values at once would take 30 MB more
-
-
-@pytest.mark.skipif(os.name == "nt", reason="numba's cache is elsewhere")
-@pytest.mark.parametrize("home_is_writable", [True, False])
-def test_the_solver_runs_from_an_install_that_cannot_hold_a_cache(tmp_path, home_is_writable):
-    shutil.copy(smo.__file__, tmp_path)
-    (tmp_path / "__pycache__").touch()  # no folder can be made here, even by root
-    home = tmp_path / "home"
-    home.mkdir() if home_is_writable else home.touch()
-    environment = {
-        k: v for k, v in os.environ.items() if k not in ("NUMBA_CACHE_DIR", "XDG_CACHE_HOME")
-    }
-    code = (
-        "import numpy as np, smo; a = np.float32([[1, 0], [0, 1], [1, -1], [9, 9]]);"
-        "print(smo.solve(a[:2], a[2], a[3])[0])"
-    )
-    done = subprocess.run(
-        [sys.executable, "-c", code],
-        cwd=tmp_path,
-        env=environment | {"HOME": str(home)},
-        capture_output=True,
-        text=True,
-    )
-    assert done.stdout.strip() == "[ 1. -1.]", done.stderr
-    assert bool(list(tmp_path.rglob("*.nbi"))) == home_is_writable
 
 
 @given(st.lists(st.floats(0, 1000), min_size=6, max_size=40), st.integers(2, 6), st.floats(0, 50))

@@ -4,11 +4,9 @@ This solves the same problem as LIBSVM, with the same second-order choice of pai
 Lin 2005) and the same tolerance. Its loops have no branches, so they compile to vector code.
 """
 
-from collections.abc import Callable
-from typing import Any
-
-import numba
 import numpy as np
+
+from ethobook.compiling import compiled
 
 TOLERANCE = 1e-3
 MAX_STEPS = 2_000_000
@@ -16,20 +14,7 @@ BARRED = np.float32(1e30)
 f32, i32 = np.float32, np.int32
 
 
-def _compiled(function: Callable) -> Callable:
-    """Compile on first use, and keep the result for the next process.
-
-    Numba caches beside this file or, if that is read-only, in the user's cache folder. With no
-    writable folder at all it raises, and we then compile in every process.
-    """
-    options: dict[str, Any] = {"nogil": True, "error_model": "numpy"}
-    try:
-        return numba.njit(cache=True, **options)(function)
-    except RuntimeError:
-        return numba.njit(**options)(function)
-
-
-@_compiled
+@compiled
 def solve(kernel: np.ndarray, sign: np.ndarray, cost: np.ndarray) -> tuple[np.ndarray, bool]:
     """Return each row's signed weight in the decision function, and whether they converged.
 

@@ -3,13 +3,14 @@
 These are compiled, since for a few fish a call to SciPy costs far more than the geometry.
 """
 
-import numba
 import numpy as np
+
+from ethobook.compiling import compiled
 
 FLAT = 1e-12  # a tetrahedron under this share of the shoal's width cubed has no volume
 
 
-@numba.njit(cache=True, nogil=True)
+@compiled
 def neighbour_distances(points: np.ndarray) -> np.ndarray:
     """Return each frame's mean distance from a fish to its nearest, or NaN if one is missing."""
     count, axes = points.shape[1:]
@@ -35,7 +36,7 @@ def hull_sizes(points: np.ndarray) -> np.ndarray:
     return _volumes(points) if points.shape[-1] == 3 else _areas(points)
 
 
-@numba.njit(cache=True, nogil=True)
+@compiled
 def _areas(frames: np.ndarray) -> np.ndarray:
     """Sweep each way along x, dropping corners that turn right, and sum the chains' triangles."""
     count = frames.shape[1]
@@ -59,13 +60,13 @@ def _areas(frames: np.ndarray) -> np.ndarray:
     return areas
 
 
-@numba.njit(cache=True)
+@compiled
 def _left(p: np.ndarray, i: int, j: int, k: int) -> float:
     """Return twice the signed area of a triangle."""
     return (p[j, 0] - p[i, 0]) * (p[k, 1] - p[i, 1]) - (p[j, 1] - p[i, 1]) * (p[k, 0] - p[i, 0])
 
 
-@numba.njit(cache=True, nogil=True)
+@compiled
 def _volumes(frames: np.ndarray) -> np.ndarray:
     """Grow each hull point by point. A point adds a tetrahedron on each face that it can see."""
     count = frames.shape[1]
@@ -106,7 +107,7 @@ def _volumes(frames: np.ndarray) -> np.ndarray:
     return volumes
 
 
-@numba.njit(cache=True)
+@compiled
 def _corners(p: np.ndarray) -> tuple[int, int, int, float]:
     """Return three points that span a large tetrahedron with point 0, and a negligible bulge."""
     score = np.empty(len(p))
@@ -122,14 +123,14 @@ def _corners(p: np.ndarray) -> tuple[int, int, int, float]:
     return b, c, int(score.argmax()), tiny
 
 
-@numba.njit(cache=True)
+@compiled
 def _normal(p: np.ndarray, i: int, j: int, k: int) -> tuple[float, float, float]:
     ax, ay, az = p[j, 0] - p[i, 0], p[j, 1] - p[i, 1], p[j, 2] - p[i, 2]
     bx, by, bz = p[k, 0] - p[i, 0], p[k, 1] - p[i, 1], p[k, 2] - p[i, 2]
     return ay * bz - az * by, az * bx - ax * bz, ax * by - ay * bx
 
 
-@numba.njit(cache=True)
+@compiled
 def _bulge(p: np.ndarray, i: int, j: int, k: int, new: int) -> float:
     """Return six times the signed volume between the face (i, j, k) and a point."""
     x, y, z = _normal(p, i, j, k)

@@ -8,7 +8,7 @@ import pandas as pd
 import xarray as xr
 from scipy import optimize
 from scipy.special import expit, logit
-from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.base import BaseEstimator
 from sklearn.ensemble import ExtraTreesClassifier, VotingClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import Pipeline, make_pipeline
@@ -17,6 +17,7 @@ from sklearn.preprocessing import StandardScaler
 from ethobook import validation
 from ethobook.calcium import epochs, signals, spots
 from ethobook.calcium.epochs import Task
+from ethobook.validation.estimators import LikeliestClass
 from ethobook.validation.nulls import PermutationTest
 
 LAST = 0.5  # seconds: the end of an epoch, or the start of a bout
@@ -38,7 +39,7 @@ def platt(decisions: np.ndarray, y: np.ndarray) -> tuple[float, float]:
     return float(slope), float(offset)
 
 
-class BestSpot(ClassifierMixin, BaseEstimator):
+class BestSpot(LikeliestClass, BaseEstimator):
     """The paper's searchlight as a predictor: the SVM of the spot that wins in inner folds.
 
     `X` is a DataFrame of epochs × ROIs whose index is time, and `y` is boolean or has two classes.
@@ -76,9 +77,6 @@ class BestSpot(ClassifierMixin, BaseEstimator):
 
     def predict_proba(self, X: pd.DataFrame) -> np.ndarray:
         return expit(np.outer(self.platt_[0] * self.decision_function(X) + self.platt_[1], [1, -1]))
-
-    def predict(self, X: pd.DataFrame) -> np.ndarray:
-        return self.classes_[self.predict_proba(X).argmax(axis=1)]
 
 
 def cues(task: Task) -> dict[str, pd.DataFrame]:

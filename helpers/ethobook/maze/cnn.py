@@ -5,11 +5,12 @@ from typing import Self
 import numpy as np
 import torch
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.base import BaseEstimator
 from torch import nn
 
 from ethobook import training
 from ethobook.errors import require_choice
+from ethobook.validation.estimators import LikeliestClass
 
 KERNELS = {24: (5, 3), 48: (9, 5), 72: (13, 7)}  # picture size -> each convolution's width
 SCHEDULES: dict[str, dict] = {
@@ -34,7 +35,7 @@ def network(size: int, classes: int, pool_stride: int = 2) -> nn.Sequential:
     return nn.Sequential(*layers, nn.Flatten(), *dense)
 
 
-class PathCNN(ClassifierMixin, BaseEstimator):
+class PathCNN(LikeliestClass, BaseEstimator):
     """Classify (swim, size, size) pictures from `images.draw`, training by `SCHEDULES[effort]`."""
 
     def __init__(self, effort: str = "quick", seed: int = 0, pool_stride: int = 2) -> None:
@@ -64,9 +65,6 @@ class PathCNN(ClassifierMixin, BaseEstimator):
         with torch.no_grad():
             logits = [self.network_(part.to(training.device())) for part in _tensor(X).split(256)]
         return torch.cat(logits).double().softmax(dim=1).cpu().numpy()
-
-    def predict(self, X: np.ndarray) -> np.ndarray:
-        return self.classes_[self.predict_proba(X).argmax(axis=1)]
 
 
 def occlusion(model: PathCNN, X: np.ndarray, y: np.ndarray, patches: int = 8) -> np.ndarray:

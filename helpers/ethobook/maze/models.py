@@ -6,13 +6,14 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.base import BaseEstimator
 from sklearn.ensemble import ExtraTreesClassifier, VotingClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from ethobook.maze.metrics import measure
+from ethobook.validation.estimators import LikeliestClass
 
 
 def wall_swimming(swims: xr.DataArray) -> pd.DataFrame:
@@ -20,7 +21,7 @@ def wall_swimming(swims: xr.DataArray) -> pd.DataFrame:
     return (measure(swims)["wall_distance"] / swims["radius"].values).to_frame()
 
 
-class Threshold(ClassifierMixin, BaseEstimator):
+class Threshold(LikeliestClass, BaseEstimator):
     """The one cut on one feature that is right most often, with the commonest class each side."""
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
@@ -38,9 +39,6 @@ class Threshold(ClassifierMixin, BaseEstimator):
 
     def predict_proba(self, X: ArrayLike) -> np.ndarray:
         return self.shares_[(np.ravel(X) > self.threshold_).astype(int)]
-
-    def predict(self, X: ArrayLike) -> np.ndarray:
-        return self.classes_[self.predict_proba(X).argmax(axis=1)]
 
 
 def recommended(seed: int = 0) -> VotingClassifier:

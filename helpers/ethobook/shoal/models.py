@@ -9,13 +9,14 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 from scipy.special import softmax
-from sklearn.base import BaseEstimator, ClassifierMixin, TransformerMixin
+from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.pipeline import Pipeline, make_pipeline
 
 from ethobook import validation
 from ethobook.numeric import defined_mean
 from ethobook.shoal import design, habits, motifs, social
 from ethobook.shoal.shoals import Shoals
+from ethobook.validation.estimators import LikeliestClass
 from ethobook.validation.nulls import PermutationTest
 
 
@@ -41,7 +42,7 @@ class Shares(TransformerMixin, BaseEstimator):
         return np.hstack([np.sqrt(shares), X.drop(columns="rows").to_numpy(float)])
 
 
-class NearestGroup(ClassifierMixin, BaseEstimator):
+class NearestGroup(LikeliestClass, BaseEstimator):
     """Choose the group whose mean is nearest, in a space where correlated features count once.
 
     This is linear discriminant analysis with equal priors, on the total covariance of z-scores
@@ -75,9 +76,6 @@ class NearestGroup(ClassifierMixin, BaseEstimator):
 
     def predict_proba(self, X: Any) -> np.ndarray:
         return softmax(-self.distances(X, self.codes_, len(self.classes_)) / 2, axis=1)
-
-    def predict(self, X: Any) -> np.ndarray:
-        return self.classes_[self.predict_proba(X).argmax(axis=1)]
 
 
 def model(n_clusters: int = 8, seed: int = 0) -> Pipeline:

@@ -5,13 +5,14 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 import xarray as xr
-from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.base import BaseEstimator
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import FunctionTransformer, StandardScaler
 
 from ethobook.startle import energies
 from ethobook.startle.trials import amplitude, baseline, response
+from ethobook.validation.estimators import LikeliestClass
 
 
 def scores(waveforms: xr.DataArray, k: float = 2.0) -> pd.DataFrame:
@@ -36,7 +37,7 @@ def peak_model() -> Pipeline:
     return make_pipeline(FunctionTransformer(np.log), StandardScaler(), LogisticRegression())
 
 
-class RatioRule(ClassifierMixin, BaseEstimator):
+class RatioRule(LikeliestClass, BaseEstimator):
     """Call the second class when a column of ratios exceeds 1. Nothing is learnt."""
 
     def fit(self, X: Any, y: Any) -> Self:
@@ -46,9 +47,6 @@ class RatioRule(ClassifierMixin, BaseEstimator):
     def predict_proba(self, X: Any) -> np.ndarray:
         ratio = np.asarray(X, float).ravel()
         return np.column_stack([1 / (1 + ratio), ratio / (1 + ratio)])
-
-    def predict(self, X: Any) -> np.ndarray:
-        return self.classes_[self.predict_proba(X).argmax(axis=1)]
 
 
 def lagged_shapes(waveforms: xr.DataArray, max_lag: float = 0.015) -> np.ndarray:
@@ -65,7 +63,7 @@ def _unit(shapes: np.ndarray) -> np.ndarray:
     return centred / np.maximum(np.linalg.norm(centred, axis=-1, keepdims=True), 1e-30)
 
 
-class TemplateRule(ClassifierMixin, BaseEstimator):
+class TemplateRule(LikeliestClass, BaseEstimator):
     """Correlate `lagged_shapes` with the mean startle (the second class), at the best lag.
 
     This stands in for the three-peak template of Grimsley et al. (2015), whose time windows
@@ -86,6 +84,3 @@ class TemplateRule(ClassifierMixin, BaseEstimator):
 
     def predict_proba(self, X: np.ndarray) -> np.ndarray:
         return self.cutoff_.predict_proba(self._match(X))
-
-    def predict(self, X: np.ndarray) -> np.ndarray:
-        return self.cutoff_.predict(self._match(X))

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 from scipy.special import expit
-from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.base import BaseEstimator
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
@@ -16,6 +16,7 @@ from sklearn.preprocessing import StandardScaler
 from ethobook import parallel
 from ethobook.startle import learners, screening
 from ethobook.validation import auroc, class_metrics, classifiers, unit_folds
+from ethobook.validation.estimators import LikeliestClass
 
 RIDGE = 1e-4  # too weak to move a weight that the data fix, but keeps the others finite
 
@@ -39,7 +40,7 @@ def weigh(probabilities: pd.DataFrame, y: np.ndarray) -> pd.DataFrame:
     return pd.DataFrame({"weight": weight, "error": error, "p": p}, terms)
 
 
-class Stack(ClassifierMixin, BaseEstimator):
+class Stack(LikeliestClass, BaseEstimator):
     """Screen, scale, tune nine models, weigh them, prune, and weigh again.
 
     `X` is a table of features **indexed by animal**, so that the inner folds hold out whole
@@ -102,9 +103,6 @@ class Stack(ClassifierMixin, BaseEstimator):
     def predict_proba(self, X: pd.DataFrame) -> np.ndarray:
         p = self.combine(self.member_probabilities(X))
         return np.column_stack([1 - p, p])
-
-    def predict(self, X: pd.DataFrame) -> np.ndarray:
-        return self.classes_[self.predict_proba(X).argmax(axis=1)]
 
     def resampled(self) -> pd.DataFrame:
         """Return each model's scores in each inner fold."""

@@ -1,7 +1,7 @@
 """A lab's folder: its experiment sheet, and the files that the sheet names."""
 
 import difflib
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path, PureWindowsPath
 from typing import Literal
@@ -74,7 +74,7 @@ def read_sheet(
         if column.kind == "number":
             faults = _not_numbers(cells)
         elif column.kind == "name":
-            faults = _twins(cells)
+            faults = _misspelt(cells)
         elif column.kind == "file":
             found = {cell: _locate(folder, cell) for cell in cells.unique() if cell}
             advice = "Give its path from the sheet's folder."
@@ -90,6 +90,14 @@ def read_sheet(
         problems.stop_if_any()
     provenance.files = list(dict.fromkeys(provenance.files))
     return sheet.drop(index=list(faulty)), provenance
+
+
+def twins(names: Iterable[str]) -> dict[str, str]:
+    """Map each name to an earlier one that differs only in letter case, spaces or a dot."""
+    first: dict[str, str] = {}
+    return {
+        name: other for name in names if (other := first.setdefault(name_key(name), name)) != name
+    }
 
 
 def new_folder(folder: Path) -> Path:
@@ -113,17 +121,13 @@ def _not_numbers(cells: pd.Series) -> dict[str, str]:
     return {cell: f"is {cell!r}, {advice}" for cell in cells.unique() if not is_number(cell)}
 
 
-def _twins(cells: pd.Series) -> dict[str, str]:
-    """Find the names that differ from a more common one only in letter case, spaces or a dot."""
-    usual: dict[str, str] = {}
-    faults = {}
-    for name in cells.value_counts(sort=False).sort_values(ascending=False, kind="stable").index:
-        if (other := usual.setdefault(name_key(name), name)) != name:
-            faults[name] = (
-                f"{name!r} differs from {other!r} only in letter case or spaces, or by a dot. "
-                "Spell them alike if they are the same, or rename one."
-            )
-    return faults
+def _misspelt(cells: pd.Series) -> dict[str, str]:
+    commonest_first = cells.value_counts(sort=False).sort_values(ascending=False, kind="stable")
+    return {
+        name: f"{name!r} differs from {other!r} only in letter case or spaces, or by a dot. "
+        "Spell them alike if they are the same, or rename one."
+        for name, other in twins(commonest_first.index).items()
+    }
 
 
 def _locate(folder: Path, cell: str) -> Path | None:

@@ -5,9 +5,11 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
+import xarray as xr
 
 from ethobook import intervals
 from ethobook.errors import InputError, require_choice
+from ethobook.experiment import twins
 from ethobook.tables import MISSING, column_name, name_key
 from ethobook.validation.nulls import holm
 
@@ -47,20 +49,27 @@ def assign(
     if not names:
         raise InputError("No group is left. Check group_by and exclude_groups.")
 
-    spellings: dict[str, str] = {}
-    for name in names:
-        other = spellings.setdefault(name_key(name), name)
-        if other != name:
-            raise InputError(
-                f"The groups {other!r} and {name!r} differ only in letter case or spaces, or by a "
-                "dot. Spell them alike if they are one group, or rename one if they are two."
-            )
+    for name, other in twins(names).items():
+        raise InputError(
+            f"The groups {other!r} and {name!r} differ only in letter case or spaces, or by a "
+            "dot. Spell them alike if they are one group, or rename one if they are two."
+        )
+    spellings = {name_key(name): name for name in names}
     plain = {re.sub("[-_]", "", key): name for key, name in spellings.items()} | spellings
     usual = (plain[name] for name in USUAL_CONTROLS.split() if name in plain)
     control = str(control) or next(usual, names[0])
     require_choice("control group", control, names)
     order = [control, *(name for name in names if name != control)]
     return labels.where(labels.isin(order)).astype(pd.CategoricalDtype(order)).rename("group")
+
+
+def attach(array: xr.DataArray, group: pd.Series) -> xr.DataArray:
+    """Give an array's rows their `group` from `assign`, and drop those that have none.
+
+    `attrs["groups"]` lists the groups, with the control first.
+    """
+    grouped = array.assign_coords(group=(array.dims[0], group.to_numpy(object)))
+    return grouped[group.notna().to_numpy()].assign_attrs(groups=list(group.cat.categories))
 
 
 def effects(

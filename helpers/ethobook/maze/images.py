@@ -7,6 +7,7 @@ import pandas as pd
 import xarray as xr
 from PIL import Image, ImageDraw, ImageOps
 
+from ethobook import coordinates
 from ethobook.errors import InputError
 from ethobook.maze.swims import has_tracks, points
 from ethobook.problems import Problems
@@ -53,8 +54,7 @@ def from_files(
     return xr.DataArray(
         np.array(pictures),
         dims=("swim", "row", "column"),
-        coords={"swim": np.arange(len(table))}
-        | {name: ("swim", values.to_numpy()) for name, values in table.items()},
+        coords={"swim": np.arange(len(table))} | coordinates.from_table(table, "swim"),
         name="image",
         attrs={"unit": "", "provenance": provenance},
     )

@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
+from ethobook import coordinates
 from ethobook.errors import InputError
 from ethobook.provenance import Provenance
 
@@ -45,8 +46,7 @@ class Track(NamedTuple):
 
 def trials(swims: xr.DataArray) -> pd.DataFrame:
     """Return what is known of each swim, one row each."""
-    columns = {str(name): c.values for name, c in swims.coords.items() if c.dims == ("swim",)}
-    return pd.DataFrame(columns).set_index("swim")
+    return coordinates.to_table(swims, "swim")
 
 
 def has_tracks(swims: xr.DataArray) -> bool:
@@ -107,7 +107,7 @@ def assemble(
     for flag, meaning in FLAGS.items():
         if count := arrivals["flags"].str.contains(flag).sum():
             provenance.note(f"Flagged as {flag}: {count} of {len(cut)} tracks {meaning}.")
-    coords = {name: ("swim", values.to_numpy()) for name, values in table.join(arrivals).items()}
+    coords = coordinates.from_table(table.join(arrivals), "swim")
     return xr.DataArray(
         position,
         dims=("swim", "sample", "space"),

@@ -15,7 +15,7 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from ethobook import groups
+from ethobook import coordinates, groups
 from ethobook.errors import InputError
 from ethobook.provenance import Provenance
 
@@ -87,7 +87,7 @@ def assemble(
             f"Clipped trials: {clipped}. They are kept, since they are the largest responses, "
             "but their amplitudes are too low."
         )
-    coords = {name: ("trial", column[kept].to_numpy()) for name, column in table.items()}
+    coords = coordinates.from_table(table[kept], "trial")
     attrs = {"rate": rate, "onset": n_before / rate, "baseline_end": baseline_end, "window": window}
     return xr.DataArray(
         values[kept],
@@ -163,14 +163,12 @@ def with_groups(
         {"animal": animal, "session": "", "number": "all", "reason": "in no analysed group"}
         for animal in table["animal"][~kept].unique()
     ]
-    chosen = waveforms[kept].assign_coords(group=("trial", group[kept].to_numpy(object)))
-    return chosen.assign_attrs(groups=list(group.cat.categories))
+    return groups.attach(waveforms, group)
 
 
 def trial_table(waveforms: xr.DataArray) -> pd.DataFrame:
     """Return what is known of each trial, one row each."""
-    names = [name for name, coord in waveforms.coords.items() if coord.dims == ("trial",)]
-    return pd.DataFrame({name: waveforms[name].values for name in names}).set_index("trial")
+    return coordinates.to_table(waveforms, "trial")
 
 
 def baseline(waveforms: xr.DataArray) -> np.ndarray:

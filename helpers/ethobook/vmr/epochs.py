@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from ethobook import groups
+from ethobook import coordinates, groups
 from ethobook.errors import InputError
 from ethobook.provenance import Provenance
 from ethobook.vmr.tensor import distance_names
@@ -79,11 +79,10 @@ def assemble(
             "They were interpolated in time, never across the light change."
         )
 
-    coords = {name: ("larva", larvae[name].to_numpy()) for name in larvae}
     return xr.DataArray(
         np.concatenate(tensors),
         dims=("larva", "measurement", "time"),
-        coords=coords
+        coords=coordinates.from_table(larvae, "larva")
         | {
             "larva": (larvae["plate"] + ":" + larvae["well"]).to_numpy(object),
             "measurement": first["measurement"].values,
@@ -104,15 +103,13 @@ def with_groups(
 ) -> xr.DataArray:
     """Set each larva's `group`, dropping and listing those that have none."""
     provenance = activity.attrs["provenance"]
-    columns = {name: c.values for name, c in activity.coords.items() if c.dims == ("larva",)}
-    table = pd.DataFrame(columns)
+    table = coordinates.to_table(activity, "larva").reset_index()
     labels = groups.assign(table, group_by, control, exclude_groups)
     dropped = table.loc[labels.isna(), ["plate", "well"]]
     provenance.excluded += dropped.assign(reason="its group is excluded or blank").to_dict(
         "records"
     )
-    activity = activity.assign_coords(group=("larva", labels.to_numpy(object)))
-    activity = activity.isel(larva=labels.notna().to_numpy())
+    activity = groups.attach(activity, labels)
     moved = activity.sel(measurement=distance_names(activity)).values.any(axis=(1, 2))
     if not moved.all():
         provenance.note(
@@ -122,7 +119,7 @@ def with_groups(
     if len(labels.cat.categories) > 1:
         chosen = "" if control else " Set `control` if it should be another."
         provenance.note(f"The control group is {labels.cat.categories[0]}.{chosen}")
-    return activity.assign_attrs(groups=list(labels.cat.categories))
+    return activity
 
 
 def _onsets(

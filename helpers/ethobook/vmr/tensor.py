@@ -11,6 +11,8 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
+from ethobook import coordinates
+
 # ZebraLab's count, duration and distance at each of three speeds: inactive, small, large.
 MEASUREMENTS = [speed + kind for speed in ("ina", "sml", "lar") for kind in ("ct", "dur", "dist")]
 DISTANCES = ["inadist", "smldist", "lardist"]
@@ -46,8 +48,7 @@ def bins_between(activity: xr.DataArray, start: float, stop: float) -> np.ndarra
 
 def larvae(activity: xr.DataArray) -> pd.DataFrame:
     """Return one row per larva with its plate, well, group and other metadata."""
-    columns = {name: c.values for name, c in activity.coords.items() if c.dims == ("larva",)}
-    return pd.DataFrame(columns).set_index("larva")
+    return coordinates.to_table(activity, "larva")
 
 
 def median_larva(activity: xr.DataArray, group: str) -> str:

@@ -4,7 +4,7 @@ import difflib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path, PureWindowsPath
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import pandas as pd
 
@@ -32,6 +32,15 @@ class Column:
     required: bool = False
     clue: str = ""
     shared: bool = False
+
+
+class Contents(NamedTuple):
+    """What a study's `sheet.contents` says of loaded data, for checking a folder."""
+
+    provenance: Provenance
+    counts: str
+    """How much was read, so that a wrong group or a lost animal shows before the run."""
+    cautions: Sequence[str] = ()
 
 
 def sheets_in(folder: Path) -> list[Path]:

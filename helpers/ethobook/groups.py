@@ -72,6 +72,18 @@ def attach(array: xr.DataArray, group: pd.Series) -> xr.DataArray:
     return grouped[group.notna().to_numpy()].assign_attrs(groups=list(group.cat.categories))
 
 
+def count_animals(array: xr.DataArray, animal: str = "animal") -> pd.Series:
+    """Count the distinct values of the coordinate `animal` in each group, the control first."""
+    counts = pd.Series(array[animal].values).groupby(array["group"].values).nunique()
+    return counts[array.attrs["groups"]]
+
+
+def describe(array: xr.DataArray, animal: str = "animal") -> str:
+    """Put `count_animals` into words."""
+    counts = (f"{name} ({n})" for name, n in count_animals(array, animal).items())
+    return f"Animals in each group, with the control first: {', '.join(counts)}."
+
+
 def effects(
     units: pd.DataFrame,
     outcomes: Sequence[str],

@@ -2,7 +2,7 @@
 
 import pandas as pd
 import pytest
-from ethobook import maze, vmr
+from ethobook import calcium, maze, shoal, startle, vmr
 from ethobook.cli import main
 from ethobook.experiment import Column, read_sheet
 from ethobook.lab import draft
@@ -143,3 +143,18 @@ def test_a_check_counts_the_groups_and_passes_on_a_doubt(tmp_path, capsys):
     assert "Is pool_radius a diameter" in said
     assert "control (1), impaired (1)" in said
     assert "No problems" not in said
+
+
+@pytest.mark.parametrize(
+    ("study", "size", "counts"),
+    [
+        (vmr, {"plates": 1}, "with the control first: WT ("),
+        (startle, {"animals": 3, "rate": 500}, "control (2), exposed (1)."),
+        (shoal, {"shoals": 1, "duration": 10}, "Shoals in each group: control (1)"),
+        (calcium, {"animals": 1, "rois": 20, "minutes": 1}, "larva 1 (600 frames × 20 ROIs)"),
+    ],
+)
+def test_a_check_says_how_much_was_read(tmp_path, capsys, study, size, counts):
+    folder = study.write_example(tmp_path / "lab", **size)
+    assert main(["check", study.__name__.removeprefix("ethobook."), str(folder)]) == 0
+    assert counts in capsys.readouterr().out

@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
 
+import xarray as xr
+
 from ethobook.calcium.arrays import BINARY, MAX_VALUES
-from ethobook.experiment import Column
+from ethobook.experiment import Column, Contents
 
 MAX_ANIMALS = 500
 LIMITS = f"{MAX_ANIMALS} animals, each with {MAX_VALUES:,} values (frames × ROIs)"
@@ -54,3 +56,9 @@ def rows(folder: Path, files: Sequence[str]) -> list[dict[str, str]]:
         for path in paths
         if path.name == "F.npy" or path.parent not in planes or path.suffix not in (".npy", ".mat")
     ]
+
+
+def contents(animals: dict[str, xr.Dataset]) -> Contents:
+    sizes = (f"{n} ({a.sizes['time']} frames × {a.sizes['roi']} ROIs)" for n, a in animals.items())
+    shared = next(iter(animals.values())).attrs["provenance"]
+    return Contents(shared, f"Animals: {', '.join(sizes)}.")

@@ -6,10 +6,9 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
-
 from ethobook.book.chapters import plan, select
 from ethobook.errors import InputError
+from ethobook.lab.draft import layout
 from ethobook.provenance import Provenance
 
 MAX_NAMED = 5
@@ -31,15 +30,12 @@ def check(study: str, folder: Path, given: Mapping[str, str]) -> list[str]:
     except InputError as error:
         count = len(str(error).splitlines())
         raise InputError(f"{count} problem{'s' * (count > 1)} to mend:\n{error}") from None
-    provenance = _provenance(data)
-    attrs, files = getattr(data, "attrs", {}), len(set(provenance.files))
-    cautions = [f"Take care: {caution}" for caution in attrs.get("cautions", ())]
+    provenance, counts, cautions = layout(study).contents(data)
+    files = f"{len(set(provenance.files))} files"
     return [
-        f"{files} files were read, but look at this."
-        if cautions
-        else f"No problems in {files} files.",
-        *cautions,
-        _contents(data),
+        f"{files} were read, but look at this." if cautions else f"No problems in {files}.",
+        *(f"Take care: {caution}" for caution in cautions),
+        counts,
         *provenance.notes,
         *_left_out(provenance),
     ]
@@ -56,24 +52,3 @@ def _left_out(provenance: Provenance) -> list[str]:
         + ("; …" if len(items) > MAX_NAMED else ".")
         for reason, items in alike.items()
     ]
-
-
-def _contents(data: Any) -> str:
-    """Say how much was read, so that a wrong group or a lost animal shows before the run."""
-    if isinstance(data, dict):
-        sizes = (
-            f"{name} ({a.sizes['time']} frames × {a.sizes['roi']} ROIs)" for name, a in data.items()
-        )
-        return f"Animals: {', '.join(sizes)}."
-    if not hasattr(data, "attrs"):
-        return data.describe()
-    groups = pd.Series(data["group"].values)
-    if "larva" not in data.dims:  # an animal has many trials
-        groups = groups.groupby(data["animal"].values).first()
-    counts = (f"{name} ({(groups == name).sum()})" for name in data.attrs["groups"])
-    return f"Animals in each group, with the control first: {', '.join(counts)}."
-
-
-def _provenance(data: Any) -> Provenance:
-    data = next(iter(data.values())) if isinstance(data, dict) else data  # animals share theirs
-    return data.attrs["provenance"] if hasattr(data, "attrs") else data.provenance

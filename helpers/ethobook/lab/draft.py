@@ -21,7 +21,7 @@ SMALL = 200_000  # bytes; a smaller file may be a list or a note, and is opened 
 
 
 def layout(study: str) -> ModuleType:
-    """Return a study's `sheet` module, with its `COLUMNS`, `ENDINGS` and `LIMITS`.
+    """Return a study's `sheet` module, with its `COLUMNS`, `ENDINGS`, `LIMITS` and `contents`.
 
     It may add `open_recording(path)`, which refuses any other file; `rows(folder, files)`, if a
     file is not always a row; and `USUAL`, sets of optional columns of which one is mostly needed.

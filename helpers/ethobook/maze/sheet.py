@@ -5,10 +5,11 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import xarray as xr
 
-from ethobook import tracks
+from ethobook import groups, tracks
 from ethobook.errors import InputError
-from ethobook.experiment import Column
+from ethobook.experiment import Column, Contents
 from ethobook.maze import images, strategies
 from ethobook.maze.fit import MAX_SECONDS
 from ethobook.maze.metrics import METRICS
@@ -139,3 +140,7 @@ def parse(sheet: pd.DataFrame, problems: Problems) -> pd.DataFrame:
             radius.between(0, reach, inclusive="neither")
         )
     return problems.without(table, faults).astype({"day": int, "trial": int})
+
+
+def contents(swims: xr.DataArray) -> Contents:
+    return Contents(swims.attrs["provenance"], groups.describe(swims), swims.attrs["cautions"])

@@ -14,12 +14,12 @@ from ethobook.maze.swims import trials
 
 def design(swims: xr.DataArray) -> str:
     """Count the swims, the animals of each group and the days."""
-    table, order = trials(swims), swims.attrs["groups"]
-    animals = table.groupby("group")["animal"].nunique()[order]
+    table, animals = trials(swims), groups.count_animals(swims)
     sizes = ", ".join(f"{group} {n}" for group, n in animals.items())
     return (
         f"Swims: {len(table)}, of which {table['probe'].sum()} are probe trials. Animals: "
-        f"{animals.sum()}{f' ({sizes})' if len(order) > 1 else ''}. Days: {table['day'].nunique()}."
+        f"{animals.sum()}{f' ({sizes})' if len(animals) > 1 else ''}. "
+        f"Days: {table['day'].nunique()}."
     )
 
 

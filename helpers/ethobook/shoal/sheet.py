@@ -3,9 +3,13 @@
 import re
 from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
+from typing import TYPE_CHECKING
 
 from ethobook import tracks
-from ethobook.experiment import Column
+from ethobook.experiment import Column, Contents
+
+if TYPE_CHECKING:
+    from ethobook.shoal.shoals import Shoals
 
 MAX_RECORDINGS, MAX_GROUPS, MAX_FISH, MAX_SAMPLES = 500, 40, 100, 30_000_000
 LIMITS = (
@@ -61,3 +65,7 @@ def rows(folder: Path, files: Sequence[str]) -> list[dict[str, str]]:
         else:
             shoals[file] = file
     return [{"file": str(file)} for file in shoals.values()]
+
+
+def contents(shoals: "Shoals") -> Contents:
+    return Contents(shoals.provenance, shoals.describe())

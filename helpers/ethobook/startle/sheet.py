@@ -1,6 +1,9 @@
 """The experiment sheet: one row for each recording."""
 
-from ethobook.experiment import Column
+import xarray as xr
+
+from ethobook import groups
+from ethobook.experiment import Column, Contents
 from ethobook.startle.formats import read_recording
 from ethobook.startle.trials import MAX_VALUES
 
@@ -34,3 +37,7 @@ COLUMNS = (
 
 USUAL = (("onset", "trials"), ("group",))
 open_recording = read_recording
+
+
+def contents(waveforms: xr.DataArray) -> Contents:
+    return Contents(waveforms.attrs["provenance"], groups.describe(waveforms))

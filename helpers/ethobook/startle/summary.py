@@ -11,8 +11,7 @@ from ethobook.startle.trials import trial_table
 
 def counts(waveforms: xr.DataArray) -> str:
     """Count the trials, animals and labels."""
-    table = trial_table(waveforms)
-    animals = table.groupby("group")["animal"].nunique()[waveforms.attrs["groups"]]
+    table, animals = trial_table(waveforms), groups.count_animals(waveforms)
     listed = ", ".join(f"{n} {group}" for group, n in animals.items())
     return (
         f"The data are {len(table):,} trials at {waveforms.rate:.5g} Hz, of which "

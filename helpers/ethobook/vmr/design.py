@@ -6,7 +6,7 @@ import xarray as xr
 from numpy.typing import ArrayLike
 
 from ethobook.errors import require_choice
-from ethobook.groups import MIN_BLOCKS
+from ethobook.groups import MIN_BLOCKS, count_animals
 from ethobook.validation import Folds, unit_folds, within_unit_folds
 from ethobook.vmr.tensor import larvae
 
@@ -95,7 +95,7 @@ def holdout(
 
 def describe(activity: xr.DataArray) -> str:
     """Count the larvae, groups and plates in a sentence."""
-    sizes = activity["group"].to_series().value_counts()[activity.attrs["groups"]]
+    sizes = count_animals(activity, "larva")
     listed = ", ".join(f"{count} {group}" for group, count in sizes.items())
     plates = len(np.unique(activity["plate"]))
     return f"There are {len(activity)} larvae ({listed}) on {plates} plate{'s' * (plates > 1)}."

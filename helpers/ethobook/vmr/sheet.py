@@ -1,6 +1,9 @@
 """The experiment sheet: one row for each plate."""
 
-from ethobook.experiment import Column
+import xarray as xr
+
+from ethobook import groups
+from ethobook.experiment import Column, Contents
 from ethobook.vmr.exports import MAX_WELL_BINS, read_export
 
 MAX_PLATES = 1000
@@ -41,3 +44,7 @@ COLUMNS = (
 
 USUAL = (("plate_map",), ("onset", "events"))
 open_recording = read_export
+
+
+def contents(activity: xr.DataArray) -> Contents:
+    return Contents(activity.attrs["provenance"], groups.describe(activity, "larva"))

@@ -31,7 +31,8 @@ def check(
 ) -> None:
     """Compare a number or array with the right one, and print `praise` or raise `NotYet`.
 
-    `mistakes` maps a specific hint to the value that a common slip gives.
+    `mistakes` maps a specific hint to the value that a common slip gives. A percentage for a share
+    and a pair in the wrong order need no entry.
     """
     answered(answer, hint)
     try:
@@ -50,6 +51,8 @@ def check(
     for specific, value in (mistakes or {}).items():
         if matches(value):
             raise NotYet(specific)
+    if np.shape(expected) == (2,) and matches(np.flip(expected)):
+        raise NotYet("The two values are in the wrong order.")
     if matches(100 * np.asarray(expected, dtype=float)):
         raise NotYet("That is a percentage. Give a share, on the scale of 0 to 1.")
     if values.shape != np.shape(expected):

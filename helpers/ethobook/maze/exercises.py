@@ -19,7 +19,6 @@ def slow_camera(answer: Any, z: np.ndarray) -> None:
         mistakes={
             "That is upside down: the coarse path is the shorter.": full / coarse,
             "That is the share that was lost. Give the share that is left.": 1 - coarse / full,
-            "Give a share between 0 and 1, not a percentage.": 100 * coarse / full,
             "That is the share of the positions. Compare the paths' lengths.": len(z[::10])
             / len(z),
             "That is the coarse path's length. Divide it by the full one.": coarse,
@@ -37,10 +36,6 @@ def dropped_failures(answer: Any, table: pd.DataFrame) -> None:
         praise="Both are too low: the failed trials would have gone on past the limit.",
         tolerance=0.05,
         mistakes={
-            "The two means are in the wrong order.": [
-                first["latency"][found].mean(),
-                first["latency"].mean(),
-            ],
             "That uses every day. Keep day 1 alone.": [
                 table["latency"].mean(),
                 table["latency"][~table["censored"]].mean(),
@@ -77,7 +72,6 @@ def lazy_accuracy(answer: Any) -> None:
         tolerance=6e-3,
         mistakes={
             "The second is the sensitivity. Precision divides by all calls.": [456 / 500, 0.72],
-            "Give shares between 0 and 1.": [91.2, 100 * found / (found + false_alarms)],
         },
     )
 
@@ -105,6 +99,5 @@ def sure_calls(answer: Any, p: pd.DataFrame, labels: np.ndarray) -> None:
         tolerance=0.005,
         mistakes={
             "The second is the accuracy of all calls.": [sure.mean(), right.mean()],
-            "The two are in the wrong order.": [right[sure].mean(), sure.mean()],
         },
     )

@@ -47,7 +47,6 @@ def hidden_twins(answer: Any, table: pd.DataFrame) -> None:
         hint="Give two correlations in a list: of the two columns, and then of their logarithms.",
         praise="A few huge trials decide the first. The logs show how alike the features are.",
         tolerance=1e-3,
-        mistakes={"The two correlations are in the wrong order.": both[::-1]},
     )
 
 
@@ -84,7 +83,6 @@ def dropped_trials(answer: Any, mice: xr.DataArray) -> None:
         tolerance=0.05,
         mistakes={
             "Give percentages, not shares.": np.divide(both, 100),
-            "The two values are in the wrong order.": both[::-1],
             "That is the share of the startle that is left. PPI is what is removed.": (
                 np.subtract(100, both)
             ),

@@ -25,7 +25,6 @@ def responders(answer: Any, fish: xr.DataArray) -> None:
         mistakes={
             "That includes the mutants.": fast.any(axis=1).mean(),
             "That is the share of seconds. Reduce over time with `any` first.": fast[wild].mean(),
-            "Give a share between 0 and 1, not a percentage.": 100 * fast[wild].any(axis=1).mean(),
         },
     )
 
@@ -69,7 +68,6 @@ def false_alarms(answer: Any, matrix: pd.DataFrame, wild: np.ndarray) -> None:
         counts,
         hint="Give two counts of p < 0.05: before Holm's correction, and after it.",
         praise="Each of the first count's features is a false alarm, since the groups are alike.",
-        mistakes={"The two counts are in the wrong order.": counts[::-1]},
     )
 
 

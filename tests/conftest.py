@@ -36,7 +36,18 @@ def real_data():
 
 
 @pytest.fixture
-def run(tmp_path):
+def stray_outputs():
+    """Return a function that lists what no page should show: warnings, errors and bare objects."""
+    return lambda notebook: [
+        output
+        for cell in notebook.cells
+        for output in cell.get("outputs", ())
+        if output.output_type in ("error", "execute_result") or output.get("name") == "stderr"
+    ]
+
+
+@pytest.fixture
+def run(tmp_path, stray_outputs):
     """Return a function that runs a study or chapter as the command does, and gives its results.
 
     It also fails if a page shows a warning, or the repr of an object.
@@ -53,9 +64,7 @@ def run(tmp_path):
             notebook = cells.read(chapter, lessons=values.get("data", "simulated") == "simulated")
             outcome = run_chapter(chapter, notebook, values, tmp_path / "results")
             assert not outcome.error, outcome.error
-            assert not cells.stray_outputs(
-                nbformat.read(outcome.folder / f"{chapter.name}.ipynb", 4)
-            )
+            assert not stray_outputs(nbformat.read(outcome.folder / f"{chapter.name}.ipynb", 4))
             results |= folders.read_record(outcome.folder)["results"]
         return results
 

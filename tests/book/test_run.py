@@ -1,13 +1,12 @@
 """The runner, on a tiny chapter."""
 
 import itertools
-import json
 import shutil
 from pathlib import Path
 
 import pytest
-from ethobook.book import cells, folders, record
-from ethobook.book.chapters import Chapter, chapters, plan
+from ethobook.book import cells, folders
+from ethobook.book.chapters import Chapter, plan
 from ethobook.book.run import run_chapter
 from ethobook.cli import main
 from ethobook.errors import InputError
@@ -140,15 +139,6 @@ def test_list_and_example(tmp_path, capsys):
     (tmp_path / "experiment.csv").write_text("mine")
     assert main(["example", "vmr", str(tmp_path)]) == 1
     assert (tmp_path / "experiment.csv").read_text() == "mine"
-
-
-def test_the_regression_check_notices_changed_and_missing_results():
-    chapter = chapters()["honest_validation"]
-    results = json.loads((record.DATA / "recorded" / f"{chapter.name}.json").read_text())["results"]
-    assert not record.differences(chapter, results)
-    results["accuracy_by_row"] -= 0.1
-    del results["detector_auroc"]
-    assert len(record.differences(chapter, results)) == 2
 
 
 def snapshot(folder):

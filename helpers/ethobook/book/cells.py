@@ -103,13 +103,3 @@ def blank(solution: str, check: str) -> str:
     """Derive an exercise's starter code: what is given, and `...` for each name asked for."""
     given = solution.rpartition(ANSWER_MARK)[0]
     return "\n".join([given + ANSWER_MARK, *(f"{name} = ..." for name in asked(solution, check))])
-
-
-def stray_outputs(notebook: NotebookNode) -> list[NotebookNode]:
-    """Return the outputs that no page should show: warnings, errors and bare objects."""
-    return [
-        output
-        for cell in code_cells(notebook)
-        for output in cell.outputs
-        if output.output_type in ("error", "execute_result") or output.get("name") == "stderr"
-    ]

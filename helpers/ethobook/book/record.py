@@ -2,7 +2,6 @@
 
 import importlib
 import json
-import math
 import shutil
 import tomllib
 from collections.abc import Mapping
@@ -12,11 +11,10 @@ from typing import Any
 from joblib import Parallel, delayed
 
 from ethobook.book import folders
-from ethobook.book.chapters import Chapter, plan, select
+from ethobook.book.chapters import plan, select
 from ethobook.book.run import run_chapters
 from ethobook.resources import DATA
 
-TOLERANCE = 0.02  # absolute below 1 and relative above, unless a recorded file sets its own
 CALIBRATION_SEEDS = 200
 
 
@@ -28,27 +26,6 @@ def regression(name: str, out: Path) -> None:
         tolerances = json.loads(path.read_text("utf-8"))["tolerances"] if path.exists() else {}
         results = folders.read_record(outcome.folder)["results"]
         _write(path, {"tolerances": tolerances, "results": results})
-
-
-def differences(chapter: Chapter, results: Mapping[str, Any]) -> list[str]:
-    """List how a run's results depart from the recorded ones."""
-    recorded = json.loads((DATA / "recorded" / f"{chapter.name}.json").read_text("utf-8"))
-
-    def agree(name: str, old: Any, new: Any) -> bool:
-        if isinstance(old, int | float) and isinstance(new, int | float):
-            default = TOLERANCE * max(1, abs(old)) if isinstance(old, float) else 0
-            return math.fabs(new - old) <= recorded["tolerances"].get(name, default)
-        return old == new
-
-    pairs = {
-        name: (recorded["results"].get(name, "absent"), results.get(name, "absent"))
-        for name in sorted({*recorded["results"], *results})
-    }
-    return [
-        f"{name}: recorded {old}, now {new}"
-        for name, (old, new) in pairs.items()
-        if not agree(name, old, new)
-    ]
 
 
 def findings(study: str, out: Path) -> None:

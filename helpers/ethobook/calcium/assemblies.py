@@ -15,7 +15,7 @@ from ethobook.numeric import zscore
 MAX_SIDE = 6000  # of the correlation matrix: the fewer of ROIs and frames
 MERGE = 0.6  # assemblies whose vectors overlap more than this are one
 WINDOW, STEP, MIN_PEAK = 4, 3, 2 / 3  # frames, frames, share of members
-RANDOM_SETS = 100
+RANDOM_SETS, PROMAX_POWER = 100, 4
 
 
 @dataclass(frozen=True)
@@ -127,10 +127,10 @@ def varimax(loadings: np.ndarray) -> np.ndarray:
     return loadings @ rotation
 
 
-def promax(loadings: np.ndarray, power: int = 4) -> np.ndarray:
+def promax(loadings: np.ndarray) -> np.ndarray:
     """Tilt the varimax axes towards a sparser target. Columns get length 1 and a positive peak."""
     rigid = varimax(loadings)
-    target = np.sign(rigid) * np.abs(rigid / np.abs(rigid).max(axis=0)) ** power
+    target = np.sign(rigid) * np.abs(rigid / np.abs(rigid).max(axis=0)) ** PROMAX_POWER
     tilted = rigid @ np.linalg.lstsq(rigid, target)[0]
     peaks = tilted[np.abs(tilted).argmax(axis=0), np.arange(tilted.shape[1])]
     return tilted * np.sign(peaks) / np.linalg.norm(tilted, axis=0)

@@ -10,12 +10,12 @@ from ethobook.numeric import runs
 SMOOTHING, JOIN, SHORTEST = 0.05, 0.1, 0.06  # seconds
 
 
-def vigour(trace: np.ndarray, rate: float, smoothing: float = SMOOTHING) -> np.ndarray:
+def vigour(trace: np.ndarray, rate: float) -> np.ndarray:
     """Return the trace's standard deviation in a sliding window, of at least three samples.
 
     The window is centred, which can only make an onset early: the safe side for a prediction.
     """
-    window = max(round(smoothing * rate), 3)
+    window = max(round(SMOOTHING * rate), 3)
     rolling = pd.Series(hold_gaps(trace)).rolling(window, center=True, min_periods=2)
     return rolling.std().to_numpy()
 
@@ -25,25 +25,18 @@ def usual_threshold(strength: np.ndarray) -> float:
     return float(max(5 * np.median(strength), np.percentile(strength, 99.9) / 20))
 
 
-def detect(
-    trace: np.ndarray,
-    rate: float,
-    threshold: float = 0.0,
-    smoothing: float = SMOOTHING,
-    join: float = JOIN,
-    shortest: float = SHORTEST,
-) -> pd.DataFrame:
+def detect(trace: np.ndarray, rate: float, threshold: float = 0.0) -> pd.DataFrame:
     """Find where vigour exceeds `threshold` (0 takes `usual_threshold`), in the trace's unit.
 
-    Pauses under `join` seconds are bridged, and then bouts under `shortest` are dropped; `attrs`
+    Pauses under `JOIN` seconds are bridged, and then bouts under `SHORTEST` are dropped; `attrs`
     holds their number and the threshold.
     """
-    strength = vigour(trace, rate, smoothing)
+    strength = vigour(trace, rate)
     threshold = threshold or usual_threshold(strength)
     start, stop = runs(strength > threshold)
-    bridged = np.flatnonzero(start[1:] - stop[:-1] < join * rate)
+    bridged = np.flatnonzero(start[1:] - stop[:-1] < JOIN * rate)
     start, stop = np.delete(start, bridged + 1), np.delete(stop, bridged)
-    long = stop - start >= shortest * rate
+    long = stop - start >= SHORTEST * rate
     table = pd.DataFrame({"onset": start[long] / rate, "offset": stop[long] / rate})
     table["amplitude"] = amplitudes(table, trace, rate)
     table.attrs = {"threshold": threshold, "too_short": int((~long).sum())}

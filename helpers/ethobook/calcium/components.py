@@ -16,6 +16,7 @@ from ethobook.errors import InputError
 from ethobook.validation import Folds, balanced_rows
 
 CONTRASTS = ("logcosh", "exp", "cube")
+CONFUSION_AXES, ICA_STARTS, TUCKER_COURSES = 20, 3, 3
 
 
 def stacked(tensor: xr.DataArray) -> np.ndarray:
@@ -47,9 +48,9 @@ def method_b(tensor: xr.DataArray, n: int = 4) -> xr.Dataset:
     return method_a(tensor.mean("epoch").expand_dims("epoch"), n)
 
 
-def staggered_ramps(rois: int = 60, frames: int = 30) -> xr.DataArray:
+def staggered_ramps() -> xr.DataArray:
     """Return one epoch in which every ROI makes the same rise, each at its own time."""
-    lag = np.linspace(-3, -0.1, frames)
+    rois, lag = 60, np.linspace(-3, -0.1, 30)
     rises = 1 / (1 + np.exp(-(lag - np.linspace(-2.8, -0.3, rois)[:, None]) / 0.1))
     return xr.DataArray(rises[None], {"epoch": [0], "roi": np.arange(rois), "lag": lag})
 
@@ -84,7 +85,9 @@ def tests_by_lag(scores: xr.DataArray, y: np.ndarray, seed: int = 0) -> pd.DataF
     return univariate.corrected(pd.DataFrame(cells), y, seed=seed)
 
 
-def confusion(axes_from: np.ndarray, variance_of: np.ndarray, n: int = 20) -> np.ndarray:
+def confusion(
+    axes_from: np.ndarray, variance_of: np.ndarray, n: int = CONFUSION_AXES
+) -> np.ndarray:
     """Return the share of one set of frames' variance along each principal axis of another."""
     return _shares(_pca(axes_from, n).components_, variance_of)
 
@@ -93,7 +96,7 @@ def _shares(axes: np.ndarray, frames: np.ndarray) -> np.ndarray:
     return (frames @ axes.T).var(axis=0) / max(frames.var(axis=0).sum(), 1e-30)
 
 
-def confusion_table(tensor: xr.DataArray, y: np.ndarray, folds: Folds, n: int = 20) -> pd.DataFrame:
+def confusion_table(tensor: xr.DataArray, y: np.ndarray, folds: Folds) -> pd.DataFrame:
     """Return confusion coefficients by component, for columns (protocol, variance of, axes from).
 
     `in sample` is the paper's protocol. `held out` takes the axes from equally many training
@@ -107,7 +110,7 @@ def confusion_table(tensor: xr.DataArray, y: np.ndarray, folds: Folds, n: int = 
             if protocol == "held out":
                 train = train[balanced_rows(y[train])]
             for source, chosen in classes.items():
-                axes = _pca(stacked(tensor[train[chosen[train]]]), n).components_
+                axes = _pca(stacked(tensor[train[chosen[train]]]), CONFUSION_AXES).components_
                 for target, wanted in classes.items():
                     if wanted[test].any():
                         shares = _shares(axes, stacked(tensor[test[wanted[test]]]))
@@ -118,8 +121,8 @@ def confusion_table(tensor: xr.DataArray, y: np.ndarray, folds: Folds, n: int = 
     )
 
 
-def ica(tensor: xr.DataArray, n: int = 8, repeats: int = 3, seed: int = 0) -> xr.Dataset:
-    """Run FastICA with each contrast, from `repeats` random starts.
+def ica(tensor: xr.DataArray, n: int = 8, seed: int = 0) -> xr.Dataset:
+    """Run FastICA with each contrast, from `ICA_STARTS` random starts.
 
     `map` and `source` are from the first start, most peaked first. `stability` is the mean
     absolute correlation of matched sources between starts, and `one_epoch` the share of a source's
@@ -136,7 +139,7 @@ def ica(tensor: xr.DataArray, n: int = 8, repeats: int = 3, seed: int = 0) -> xr
             warnings.simplefilter("ignore", ConvergenceWarning)  # reported as `converged`
             fits = [
                 FastICA(whiten=False, fun=contrast, random_state=seed + start).fit(white)
-                for start in range(repeats)
+                for start in range(ICA_STARTS)
             ]
         likeness = [
             np.abs(a.components_ @ b.components_.T) for a, b in itertools.combinations(fits, 2)
@@ -160,9 +163,7 @@ def ica(tensor: xr.DataArray, n: int = 8, repeats: int = 3, seed: int = 0) -> xr
     return xr.concat(results, pd.Index(CONTRASTS, name="contrast"))
 
 
-def tucker(
-    tensor: xr.DataArray, rank: int = 8, n_courses: int = 3, iterations: int = 60
-) -> xr.Dataset:
+def tucker(tensor: xr.DataArray, rank: int = 8) -> xr.Dataset:
     """Fit a non-negative Tucker model to (epoch, roi, lag), with `rank` maps and no labels.
 
     Returns `map(component, roi)`, `course(shape, lag)`, `error` (the residual's norm over the
@@ -174,14 +175,10 @@ def tucker(
 
     values = tensor.values.astype(float)
     n_epochs, n_rois, n_lags = values.shape
-    rank, n_courses = min(rank, n_rois), min(n_courses, n_lags)
+    rank, n_courses = min(rank, n_rois), min(TUCKER_COURSES, n_lags)
     ranks = [min(rank * n_courses, n_epochs), rank, n_courses]
     core, factors = non_negative_tucker_hals(
-        values,
-        ranks,
-        n_iter_max=iterations,
-        init=TuckerTensor(_tucker_start(values, ranks)),
-        tol=1e-5,
+        values, ranks, n_iter_max=60, init=TuckerTensor(_tucker_start(values, ranks)), tol=1e-5
     )
     strength = multi_mode_dot(core, factors[::2], modes=[0, 2])
     maps, courses = factors[1].T, factors[2].T

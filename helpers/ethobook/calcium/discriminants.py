@@ -53,20 +53,16 @@ class DirectLDA(_Discriminant):
 class ShrinkageLDA(_Discriminant):
     """Fisher's LDA, with the noise covariance shrunk towards a sphere.
 
-    `shrinkage` runs from 0 to 1, and None takes Ledoit and Wolf's (2004) estimate. The work is done
-    on the smaller of the ROIs × ROIs and epochs × epochs matrices.
+    The shrinkage is Ledoit and Wolf's (2004) estimate. The work is done on the smaller of the
+    ROIs × ROIs and epochs × epochs matrices.
     """
-
-    def __init__(self, shrinkage: float | None = None) -> None:
-        self.shrinkage = shrinkage
 
     def _axis(self, difference: np.ndarray, residuals: np.ndarray) -> np.ndarray:
         n, p = residuals.shape
         gram = (residuals @ residuals.T if n < p else residuals.T @ residuals) / n
         variance, squares = np.trace(gram) / p, np.sum(gram**2)
         error = (np.mean(np.sum(residuals**2, axis=1) ** 2) - squares) / n
-        estimate = min(error / max(squares - p * variance**2, FLOOR), 1)
-        self.shrinkage_ = estimate if self.shrinkage is None else self.shrinkage
+        self.shrinkage_ = min(error / max(squares - p * variance**2, FLOOR), 1)
         ridge, kept = max(self.shrinkage_ * variance, FLOOR), 1 - self.shrinkage_
         shrunk = kept * gram + ridge * np.eye(len(gram))
         if n >= p:

@@ -160,9 +160,9 @@ def predictions(task: Task, neighbours: np.ndarray, seed: int = 0, n_jobs: int =
     )
 
 
-def brain_test(task: Task, n_rotations: int = 999, seed: int = 0) -> PermutationTest:
+def brain_test(task: Task, seed: int = 0) -> PermutationTest:
     """Test whether all ROIs together foretell a movement: a ridge classifier, against rotations."""
-    rotated = validation.rotations(task.y, n_rotations, seed=seed)
+    rotated = validation.rotations(task.y, seed=seed)
     return validation.ridge_permutation_test(features(task), task.y, task.folds, rotated)
 
 

@@ -26,14 +26,12 @@ def one_sided(X: pd.DataFrame, y: np.ndarray) -> pd.DataFrame:
     return table
 
 
-def corrected(
-    X: pd.DataFrame, y: np.ndarray, n_rotations: int = 999, seed: int = 0
-) -> pd.DataFrame:
+def corrected(X: pd.DataFrame, y: np.ndarray, seed: int = 0) -> pd.DataFrame:
     """Return each column's `auroc`, which is U/(n1 n0), and its two-sided, corrected `p`.
 
     Rows must be in time order. Each standardised rank sum is held against the largest over all
     columns, for every rotation of the labels.
     """
-    labels = np.vstack([y, rotations(y, n_rotations, seed=seed)]).astype(float)
+    labels = np.vstack([y, rotations(y, seed=seed)]).astype(float)
     test = max_statistic_test(np.abs(labels @ zscore(stats.rankdata(X, axis=0))))
     return pd.DataFrame({"auroc": auroc(y, X.to_numpy().T), "p": test.p}, X.columns)

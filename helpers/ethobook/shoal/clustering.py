@@ -1,7 +1,7 @@
 """The paper's four clustering methods, and its scores of their clusters."""
 
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
@@ -165,16 +165,10 @@ def elbow(points: np.ndarray, seed: int = 0) -> pd.Series:
     return sums.rename_axis("k") / sums[1]
 
 
-def sensitivity(
-    shoals: Shoals,
-    k: int,
-    effort: str = "quick",
-    seed: int = 0,
-    lengths: Sequence[int] = windows.LENGTHS,
-) -> pd.DataFrame:
+def sensitivity(shoals: Shoals, k: int, effort: str = "quick", seed: int = 0) -> pd.DataFrame:
     """Repeat k-means on raw windows and 3 principal components, for each length that has enough."""
     parts = {}
-    for length in lengths:
+    for length in windows.LENGTHS:
         cut = windows.cut(shoals, length, 5000 if effort == "paper" else 600, seed)
         if len(cut) < max(windows.MIN_WINDOWS, 2 * k):
             continue

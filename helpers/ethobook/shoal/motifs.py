@@ -153,10 +153,10 @@ def transitions(labels: pd.Series, shoals: Shoals) -> dict[str, pd.DataFrame]:
     return tables
 
 
-def examples(model: Motifs, table: pd.DataFrame, shoals: Shoals, n: int = 6) -> dict[str, list]:
-    """Return the paths, each (frame, space), of the `n` snippets nearest to each motif."""
+def examples(model: Motifs, table: pd.DataFrame, shoals: Shoals) -> dict[str, list]:
+    """Return the paths, each (frame, space), of the six snippets nearest to each motif."""
     span = int(np.prod(snippet_frames(shoals.first)))
-    nearest = model.transform(table).argsort(axis=0)[:n].T
+    nearest = model.transform(table).argsort(axis=0)[:6].T
     return {
         motif: [
             shoals.positions[name].sel(individual=fish).values[i * span : (i + 1) * span + 1]

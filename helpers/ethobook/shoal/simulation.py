@@ -2,8 +2,9 @@
 
 A fish beats its tail now and then, turning as it does so, and glides in between. It turns towards
 its shoal-mates, with them, away from the walls and towards a depth that it likes. It is always in
-one of three `STATES`. Control fish are matched to the real F3LA shoal in speed, spacing and depth.
-The groups differ in the directions that the paper describes; the sizes are our own.
+one of three states: 0 freezing, 1 cruising or 2 darting. Control fish are matched to the real F3LA
+shoal in speed, spacing and depth. The groups differ in the directions that the paper describes; the
+sizes are our own.
 """
 
 from typing import Any
@@ -20,7 +21,6 @@ from ethobook.shoal.geometry import length
 from ethobook.shoal.shoals import Shoals, assemble
 
 TANK = np.array([20.0, 20.0, 15.0])  # cm
-STATES = np.array(["freeze", "cruise", "dart"])
 TICK = 0.1  # s between a fish's decisions
 GLIDE = 0.45  # s for speed to fall to 1/e
 SETTLE = 10.0  # s simulated before the recording starts

@@ -11,7 +11,7 @@ HEADING = 0.2  # s over which a fish's direction is measured
 MAX_PAIRS = 400_000  # frames x pairs; longer recordings are sampled evenly
 
 
-def whole_shoal(position: xr.DataArray, size: int, seed: int = 0) -> dict[str, float]:
+def whole_shoal(position: xr.DataArray, size: int) -> dict[str, float]:
     """Return the mean neighbour distance, polarisation, and area and volume of the convex hull.
 
     All four change with the number of fish. So each frame uses `size` fish, drawn at random, and
@@ -20,7 +20,7 @@ def whole_shoal(position: xr.DataArray, size: int, seed: int = 0) -> dict[str, f
     if not 2 <= size <= position.sizes["individual"]:
         return {}
     lag = frames(position, HEADING)
-    lots = np.random.default_rng(seed).random(position.shape[:2])
+    lots = np.random.default_rng(0).random(position.shape[:2])
     drawn = lots.argsort(axis=1)[:, :size] + np.arange(0, lots.size, lots.shape[1])[:, None]
 
     def of_drawn(values: np.ndarray) -> np.ndarray:

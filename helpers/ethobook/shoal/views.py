@@ -21,8 +21,6 @@ class Match:
     """Top fish x side fish, along the axis that both cameras see."""
     pairs: pd.DataFrame
     """One row for each top fish: `top`, `side`, their `r`, and the best `rival`'s."""
-    shared_axis: str
-    """The top view's axis that the side view also sees."""
 
     @property
     def doubtful(self) -> list[str]:
@@ -50,8 +48,8 @@ def match(top: xr.DataArray, side: xr.DataArray, depth_axis: str) -> Match:
         r = both.corr(min_periods=10).fillna(0).to_numpy()[:count, count:]
         for signed in (r, -r):
             rows, partners = linear_sum_assignment(signed, maximize=True)
-            found.append((signed[rows, partners], signed, partners, str(axis)))
-    paired, r, partners, axis = max(found, key=lambda option: option[0].sum())
+            found.append((signed[rows, partners], signed, partners))
+    paired, r, partners = max(found, key=lambda option: option[0].sum())
     if np.median(paired) < MIN_CORRELATION:
         raise InputError(
             f"The views do not match: paired fish correlate at only {np.median(paired):.2f}. "
@@ -60,7 +58,7 @@ def match(top: xr.DataArray, side: xr.DataArray, depth_axis: str) -> Match:
     names, side_names = top["individual"].values, side["individual"].values
     rival = np.where(np.arange(count) == partners[:, None], -1, r).max(axis=1)
     pairs = pd.DataFrame({"top": names, "side": side_names[partners], "r": paired, "rival": rival})
-    return Match(pd.DataFrame(r, names, side_names), pairs, axis)
+    return Match(pd.DataFrame(r, names, side_names), pairs)
 
 
 def merge(top: xr.DataArray, side: xr.DataArray, depth_axis: str, pairing: Match) -> xr.DataArray:

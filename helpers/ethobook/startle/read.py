@@ -69,17 +69,16 @@ def load(
         provenance = Provenance(simulation.SOURCE.format(seed=seed))
         sessions, unit = simulation.simulate_sessions(seed)[0], "V"
     elif isinstance(source, Path):
-        folder = source.expanduser().resolve()
         with Problems() as problems:
-            sheet, provenance = read_sheet(folder, COLUMNS, problems)
-            sessions, unit, errors = _read(sheet, folder, clock, reach, provenance, problems)
+            sheet, provenance = read_sheet(source, COLUMNS, problems)
+            sessions, unit, errors = _read(sheet, source, clock, reach, provenance, problems)
     else:
         folder, provenance = datasets.open_dataset(source)
         with public.pasta_sheet(folder, provenance) as sheet, Problems() as problems:
             sessions, unit, errors = _read(sheet, folder, clock, reach, provenance, problems)
     waveforms = assemble(sessions, provenance, before, after, window, unit)
     if isinstance(source, Path):
-        waveforms = _with_saved_labels(waveforms, folder)
+        waveforms = _with_saved_labels(waveforms, source)
     return with_groups(waveforms.assign_attrs(clocks=errors), group_by, control, exclude_groups)
 
 

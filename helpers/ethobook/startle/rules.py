@@ -14,18 +14,20 @@ from ethobook.startle import energies
 from ethobook.startle.trials import amplitude, baseline, response
 from ethobook.validation.estimators import LikeliestClass
 
+MAX_LAG = 0.015  # seconds by which a startle may be ahead of the template, or behind it
 
-def scores(waveforms: xr.DataArray, k: float = 2.0) -> pd.DataFrame:
+
+def scores(waveforms: xr.DataArray) -> pd.DataFrame:
     """Return each trial's raw `peak`, and two ratios that call a startle when they exceed 1.
 
-    `threshold` is the peak over the mean plus `k` SDs of the animal's peaks before the sound.
+    `threshold` is the peak over the mean plus two SDs of the animal's peaks before the sound.
     `rms` is the RMS of the response window over that before the sound, each about its own mean.
     Both look back as long as the response window, or as long as the trial allows.
     """
     after, rest = response(waveforms), baseline(waveforms)
     before = (rest - rest.mean(axis=1, keepdims=True))[:, -after.shape[1] :]
     resting = pd.Series(np.abs(before).max(axis=1)).groupby(waveforms["animal"].values)
-    limit = resting.transform("mean") + k * resting.transform("std").fillna(0)
+    limit = resting.transform("mean") + 2 * resting.transform("std").fillna(0)
     peak = amplitude(waveforms)
     energy = np.maximum(before.var(axis=1), 1e-6 * rest.var(axis=1))
     ratios = {"threshold": peak / limit.to_numpy(), "rms": np.sqrt(after.var(axis=1) / energy)}
@@ -49,11 +51,11 @@ class RatioRule(LikeliestClass, BaseEstimator):
         return np.column_stack([1 / (1 + ratio), ratio / (1 + ratio)])
 
 
-def lagged_shapes(waveforms: xr.DataArray, max_lag: float = 0.015) -> np.ndarray:
+def lagged_shapes(waveforms: xr.DataArray) -> np.ndarray:
     """Return the response window at each lag, centred and of length 1: (trials, lags, samples)."""
     slow = energies.coarse(waveforms)
     inside = np.flatnonzero((slow["time"] >= 0) & (slow["time"] <= slow.window))
-    reach = max(round(max_lag * slow.rate), 1)
+    reach = max(round(MAX_LAG * slow.rate), 1)
     samples = (inside + np.arange(-reach, reach + 1)[:, None]).clip(0, slow.shape[1] - 1)
     return _unit(slow.values[:, samples].astype(np.float32))
 

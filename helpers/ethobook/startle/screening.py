@@ -10,6 +10,9 @@ from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import scale
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+MAX_RATIO, FEW_UNIQUE = 19.0, 10.0  # of the commonest value to the next; percent
+MAX_CORRELATION, TOLERANCE = 0.9, 1e-7
+
 
 def variability(table: Any) -> pd.DataFrame:
     """Return each column's commonest count over its next, and its distinct values as a percent."""
@@ -37,29 +40,23 @@ class _Screen(SelectorMixin, BaseEstimator):
 class NearZeroVariance(_Screen):
     """Drop a feature that is constant, or has few distinct values of which one dominates."""
 
-    def __init__(self, ratio: float = 19.0, percent_unique: float = 10.0) -> None:
-        self.ratio, self.percent_unique = ratio, percent_unique
-
     def _keep(self, X: np.ndarray) -> np.ndarray:
         ratio, unique = variability(X).to_numpy().T
-        return np.isfinite(ratio) & ~((ratio > self.ratio) & (unique <= self.percent_unique))
+        return np.isfinite(ratio) & ~((ratio > MAX_RATIO) & (unique <= FEW_UNIQUE))
 
 
 class CorrelationFilter(_Screen):
-    """Of each pair with |r| above `cutoff`, drop the one more correlated with the other features.
+    """Of each pair with |r| above 0.9, drop the one more correlated with the other features.
 
     caret's `findCorrelation` describes this rule, but compares with the whole matrix's mean.
     """
-
-    def __init__(self, cutoff: float = 0.9) -> None:
-        self.cutoff = cutoff
 
     def _keep(self, X: np.ndarray) -> np.ndarray:
         z = scale(X)
         r = np.abs(z.T @ z) / len(z)
         np.fill_diagonal(r, 0)
         order, alive = np.argsort(-r.sum(axis=1), kind="stable"), np.ones(len(r), bool)
-        for i, j in order[np.argwhere(np.triu(r[np.ix_(order, order)] > self.cutoff))]:
+        for i, j in order[np.argwhere(np.triu(r[np.ix_(order, order)] > MAX_CORRELATION))]:
             if alive[i] and alive[j]:
                 alive[i if r[i, alive].sum() > r[j, alive].sum() + 1e-12 else j] = False
         return alive
@@ -68,14 +65,11 @@ class CorrelationFilter(_Screen):
 class LinearCombinations(_Screen):
     """Drop a feature that is a weighted sum of those to its left, plus a constant."""
 
-    def __init__(self, tolerance: float = 1e-7) -> None:
-        self.tolerance = tolerance
-
     def _keep(self, X: np.ndarray) -> np.ndarray:
         z, kept = scale(X) / np.sqrt(len(X)), np.zeros(X.shape[1], bool)
         for j, column in enumerate(z.T):
             residual = column - z[:, kept] @ np.linalg.lstsq(z[:, kept], column)[0]
-            kept[j] = np.linalg.norm(residual) > self.tolerance
+            kept[j] = np.linalg.norm(residual) > TOLERANCE
         return kept
 
 

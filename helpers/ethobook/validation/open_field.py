@@ -6,12 +6,11 @@ import pandas as pd
 RADIUS = 25.0  # cm
 RATE = 5  # samples per second
 CLIP = 200  # samples
+MICE, CLIPS = 24, 20  # clips of each mouse
 FEATURES = ["speed", "stillness", "turning", "distance_from_centre"]
 
 
-def simulate(
-    seed: int = 0, effect: float = 0.0, mice: int = 24, clips: int = 20
-) -> tuple[pd.DataFrame, np.ndarray]:
+def simulate(seed: int = 0, effect: float = 0.0) -> tuple[pd.DataFrame, np.ndarray]:
     """Simulate 40 s clips of mice, every second one `treated` and the rest `control`.
 
     Each mouse has its own pace, habit of pausing, twistiness and liking for the wall. The
@@ -21,9 +20,9 @@ def simulate(
     (clip, sample, xy).
     """
     rng = np.random.default_rng(seed)
-    mouse = np.repeat(np.arange(mice), clips)
+    mouse = np.repeat(np.arange(MICE), CLIPS)
     treated = mouse % 2 == 1
-    pace, pausing, twist, wall = rng.normal(size=(4, mice))[:, mouse]
+    pace, pausing, twist, wall = rng.normal(size=(4, MICE))[:, mouse]
     speed = 7 * np.exp(0.3 * (pace + effect * treated) + rng.normal(0, 0.03, len(mouse)))
     moving = rng.random((CLIP, len(mouse))) > 1 / (1 + np.exp(1 - 0.7 * pausing))
     turns = rng.normal(size=moving.shape) * 0.35 * np.exp(0.4 * twist)

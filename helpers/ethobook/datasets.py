@@ -45,11 +45,16 @@ def registry() -> dict[str, Dataset]:
     }
 
 
+def of_study(study: str) -> dict[str, Dataset]:
+    """Return the data sets that a study can load, by name."""
+    return {name: s for name, s in registry().items() if s.study == study and s.loadable}
+
+
 def resolve(data: str | Path, study: str) -> Dataset | Path | None:
     """Return what a `data` parameter means: a data set, a folder, or None for the simulation."""
     if data == "simulated":
         return None
-    own = {name: s for name, s in registry().items() if s.study == study and s.loadable}
+    own = of_study(study)
     for name, dataset in own.items():
         if data == name or (data == "public" and dataset.public):
             return dataset

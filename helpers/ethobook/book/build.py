@@ -46,16 +46,8 @@ def build(out: Path, data: str = "simulated") -> Path:
             page = _as_page(chapter, out / chapter.name)
             nbformat.write(page, source / "notebooks" / f"{chapter.name}.ipynb")
         command = [sys.executable, "-c", "from jupyter_book.cli.main import main; main()", "build"]
-        command += [
-            "--all",
-            "-W",
-            "-n",
-            "--keep-going",
-            "-q",
-            str(source),
-            "--path-output",
-            str(out),
-        ]
+        command += ["--all", "-W", "-n", "--keep-going", "-q"]
+        command += [str(source), "--path-output", str(out)]
         rendering = subprocess.run(
             command, capture_output=True, encoding="utf-8", env=os.environ | {"PYTHONUTF8": "1"}
         )

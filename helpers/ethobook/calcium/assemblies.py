@@ -52,7 +52,7 @@ def frames(task: Task, source: str = "still", fold: int | None = None) -> np.nda
     if fold is not None:
         first, last = task.onsets[task.folds[fold][1][[0, -1]]]
         time, timing = task.recording["time"].values, task.timing
-        kept &= (time < first - timing.window - timing.purge) | (time > last + timing.purge)
+        kept &= (time < first - timing.gap) | (time > last + timing.purge)
     return task.raster.values[kept]
 
 

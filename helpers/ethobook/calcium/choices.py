@@ -37,7 +37,7 @@ def fold_counts(task: Task, spot: np.ndarray, seed: int = 0) -> pd.DataFrame:
     random = scores(balanced_rows(task.y, seed), splits)
     found = {("random splits", n): random[:n] for n in (5, 10, 20, 60, 150, 400)}
     for n in (3, 5, 10):
-        folds = block_folds(task.onsets, n, task.timing.window + task.timing.purge)
+        folds = block_folds(task.onsets, n, task.timing.gap)
         found["blocks of time", n] = scores(
             np.arange(len(task.y)), balance_training(folds, task.y, seed)
         )

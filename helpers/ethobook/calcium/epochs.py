@@ -44,6 +44,11 @@ class Timing:
                 "and window must be longer than margin."
             )
 
+    @property
+    def gap(self) -> float:
+        """The least time between the onsets of a training epoch and a test epoch."""
+        return self.window + self.purge
+
     @classmethod
     def of(cls, recording: xr.Dataset, **durations: float) -> "Timing":
         """Return the defaults, or a public set's own, changed by any duration that is not -1."""
@@ -202,7 +207,7 @@ def movement_task(
     y = epochs["moves"].to_numpy()
     if min(y.sum(), (~y).sum()) < MIN_EPOCHS:
         return Task(recording, timing, threshold, epochs, counts, [], _advice(recording, timing))
-    folds = block_folds(epochs["onset"], n_folds, timing.window + timing.purge)
+    folds = block_folds(epochs["onset"], n_folds, timing.gap)
     trainable = all(min(y[train].sum(), (~y[train]).sum()) >= 3 for train, _ in folds)
     reason = ""
     if not trainable or sum(0 < y[test].mean() < 1 for _, test in folds) < MIN_BLOCKS:

@@ -147,7 +147,7 @@ def predictions(task: Task, neighbours: np.ndarray, seed: int = 0, n_jobs: int =
     known = pd.concat([X for name, X in cues(task).items() if name != "stimulus"], axis=1)
     contestants = {
         "baseline": (baseline(), known),
-        "paper": (BestSpot(neighbours, task.timing.window + task.timing.purge, seed), task.means),
+        "paper": (BestSpot(neighbours, task.timing.gap, seed), task.means),
         "recommended": (recommended(neural.shape[1], seed), neural),
     }
     animal = task.recording.attrs["animal"]

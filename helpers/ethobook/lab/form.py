@@ -123,8 +123,7 @@ class Form(w.VBox):
             for name, field in self.fields.items()
             for widget in (field, w.HTML(escape(listed[name].help)))
         ]
-        sets = [s.name for s in datasets.registry().values() if s.study == study and s.loadable]
-        self.data.options, self.data.value = [OWN, "simulated", *sets], OWN
+        self.data.options, self.data.value = [OWN, "simulated", *datasets.of_study(study)], OWN
         self.label_button.layout.display = None if can_label(study) else "none"
         self._show_data()
 

@@ -33,6 +33,11 @@ def snippet_frames(position: xr.DataArray) -> tuple[int, int]:
     return lag, max(MIN_STEPS, round(frames(position, SNIPPET) / lag))
 
 
+def _span(shoals: Shoals) -> int:
+    """Return the frames in one snippet."""
+    return int(np.prod(snippet_frames(shoals.first)))
+
+
 def snippets(shoals: Shoals) -> pd.DataFrame:
     """Describe every whole second of every fish. The index is recording, individual and snippet.
 
@@ -137,7 +142,7 @@ def durations(labels: pd.Series, shoals: Shoals) -> pd.DataFrame:
     leaves = (pairs["motif"] != pairs["next"]).groupby(
         [pairs["recording"], pairs["motif"]], observed=False
     )
-    seconds = np.prod(snippet_frames(shoals.first)) / shoals.fps
+    seconds = _span(shoals) / shoals.fps
     return (seconds / leaves.mean().replace(0, np.nan)).unstack()
 
 
@@ -155,7 +160,7 @@ def transitions(labels: pd.Series, shoals: Shoals) -> dict[str, pd.DataFrame]:
 
 def examples(model: Motifs, table: pd.DataFrame, shoals: Shoals) -> dict[str, list]:
     """Return the paths, each (frame, space), of the six snippets nearest to each motif."""
-    span = int(np.prod(snippet_frames(shoals.first)))
+    span = _span(shoals)
     nearest = model.transform(table).argsort(axis=0)[:6].T
     return {
         motif: [
@@ -168,7 +173,7 @@ def examples(model: Motifs, table: pd.DataFrame, shoals: Shoals) -> dict[str, li
 
 def true_states(table: pd.DataFrame, shoals: Shoals) -> np.ndarray:
     """Return the number of the state that a simulated fish was in, midway through each snippet."""
-    span = int(np.prod(snippet_frames(shoals.first)))
+    span = _span(shoals)
     states = {
         name: pd.DataFrame(p["state"][span // 2 :: span], columns=p["individual"].values).unstack()
         for name, p in shoals.positions.items()

@@ -3,10 +3,9 @@
 import numpy as np
 import pandas as pd
 import xarray as xr
-from scipy.special import expit
 
 from ethobook.provenance import Provenance
-from ethobook.startle.curves import THRESHOLD_OFFSET
+from ethobook.startle.curves import sigmoid
 from ethobook.startle.trials import NON_STARTLE, STARTLE, Session, assemble, with_groups
 
 SOURCE = "Simulated mice on piezoelectric platforms (seed {seed}). No animal was recorded."
@@ -112,7 +111,7 @@ def _sizes(
     habituated = ceiling * (1 - 0.12 * np.linspace(0, 1, len(table)))
 
     level = table["level"].fillna(0).to_numpy()
-    share = expit((level - threshold) / width - THRESHOLD_OFFSET)
+    share = sigmoid(level, threshold, width)
     chance = np.minimum(1.5 * np.sqrt(share), 1)
     size = habituated * share / chance
 

@@ -169,6 +169,7 @@ def _jackknife(design: pd.DataFrame, blocks: pd.Series, by_block: bool) -> dict[
         raise InputError(CONFOUNDED)
     inverse = np.linalg.pinv(x)
     estimate = inverse[-1] @ y
+    freedom: float
     if by_block:
         codes = pd.factorize(blocks)[0]
         others = [codes != code for code in range(codes.max() + 1)]

@@ -9,13 +9,13 @@ from scipy import linalg, sparse, stats
 from ethobook import parallel
 from ethobook.calcium import bouts, components
 from ethobook.calcium.epochs import Task
-from ethobook.calcium.signals import zscore
 from ethobook.errors import InputError, require_choice
+from ethobook.numeric import zscore
 
 MAX_SIDE = 6000  # of the correlation matrix: the fewer of ROIs and frames
 MERGE = 0.6  # assemblies whose vectors overlap more than this are one
 WINDOW, STEP, MIN_PEAK = 4, 3, 2 / 3  # frames, frames, share of members
-RANDOM_SETS = 100
+RANDOM_SETS, PROMAX_POWER = 100, 4
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,7 @@ def frames(task: Task, source: str = "still", fold: int | None = None) -> np.nda
     if fold is not None:
         first, last = task.onsets[task.folds[fold][1][[0, -1]]]
         time, timing = task.recording["time"].values, task.timing
-        kept &= (time < first - timing.window - timing.purge) | (time > last + timing.purge)
+        kept &= (time < first - timing.gap) | (time > last + timing.purge)
     return task.raster.values[kept]
 
 
@@ -127,10 +127,10 @@ def varimax(loadings: np.ndarray) -> np.ndarray:
     return loadings @ rotation
 
 
-def promax(loadings: np.ndarray, power: int = 4) -> np.ndarray:
+def promax(loadings: np.ndarray) -> np.ndarray:
     """Tilt the varimax axes towards a sparser target. Columns get length 1 and a positive peak."""
     rigid = varimax(loadings)
-    target = np.sign(rigid) * np.abs(rigid / np.abs(rigid).max(axis=0)) ** power
+    target = np.sign(rigid) * np.abs(rigid / np.abs(rigid).max(axis=0)) ** PROMAX_POWER
     tilted = rigid @ np.linalg.lstsq(rigid, target)[0]
     peaks = tilted[np.abs(tilted).argmax(axis=0), np.arange(tilted.shape[1])]
     return tilted * np.sign(peaks) / np.linalg.norm(tilted, axis=0)

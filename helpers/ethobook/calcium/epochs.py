@@ -7,8 +7,9 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
-from ethobook.calcium import bouts, signals
+from ethobook.calcium import signals
 from ethobook.errors import InputError
+from ethobook.numeric import runs
 from ethobook.validation import Folds, block_folds
 
 MIN_EPOCHS, MIN_BLOCKS = 10, 3  # of each class; blocks that hold both classes
@@ -42,6 +43,11 @@ class Timing:
                 f"{self} is impossible. No duration may be negative, average must be above 0, "
                 "and window must be longer than margin."
             )
+
+    @property
+    def gap(self) -> float:
+        """The least time between the onsets of a training epoch and a test epoch."""
+        return self.window + self.purge
 
     @classmethod
     def of(cls, recording: xr.Dataset, **durations: float) -> "Timing":
@@ -109,7 +115,7 @@ def _untracked(recording: xr.Dataset) -> pd.DataFrame:
     if "behaviour" not in recording:
         return pd.DataFrame({"onset": [], "offset": []})
     trace = recording["behaviour"]
-    edges = np.array(bouts.runs(np.isnan(trace.values))) / trace.attrs["rate"]
+    edges = np.array(runs(np.isnan(trace.values))) / trace.attrs["rate"]
     onset, offset = edges[:, edges[1] - edges[0] > LONGEST_GAP] + float(trace["clock"][0])
     return pd.DataFrame({"onset": onset, "offset": offset})
 
@@ -201,7 +207,7 @@ def movement_task(
     y = epochs["moves"].to_numpy()
     if min(y.sum(), (~y).sum()) < MIN_EPOCHS:
         return Task(recording, timing, threshold, epochs, counts, [], _advice(recording, timing))
-    folds = block_folds(epochs["onset"], n_folds, timing.window + timing.purge)
+    folds = block_folds(epochs["onset"], n_folds, timing.gap)
     trainable = all(min(y[train].sum(), (~y[train]).sum()) >= 3 for train, _ in folds)
     reason = ""
     if not trainable or sum(0 < y[test].mean() < 1 for _, test in folds) < MIN_BLOCKS:

@@ -9,7 +9,8 @@ from sklearn.base import BaseEstimator
 from sklearn.cluster import KMeans
 
 from ethobook.errors import InputError
-from ethobook.shoal.geometry import direction, dot, frames, length, ratio, steps
+from ethobook.numeric import ratio
+from ethobook.shoal.geometry import direction, dot, frames, length, steps
 from ethobook.shoal.shoals import Shoals
 
 STEP, SNIPPET = 1 / 15, 1.0  # s
@@ -30,6 +31,11 @@ def snippet_frames(position: xr.DataArray) -> tuple[int, int]:
     """Return the frames in one step, and the steps in one snippet."""
     lag = frames(position, STEP)
     return lag, max(MIN_STEPS, round(frames(position, SNIPPET) / lag))
+
+
+def _span(shoals: Shoals) -> int:
+    """Return the frames in one snippet."""
+    return int(np.prod(snippet_frames(shoals.first)))
 
 
 def snippets(shoals: Shoals) -> pd.DataFrame:
@@ -136,7 +142,7 @@ def durations(labels: pd.Series, shoals: Shoals) -> pd.DataFrame:
     leaves = (pairs["motif"] != pairs["next"]).groupby(
         [pairs["recording"], pairs["motif"]], observed=False
     )
-    seconds = np.prod(snippet_frames(shoals.first)) / shoals.fps
+    seconds = _span(shoals) / shoals.fps
     return (seconds / leaves.mean().replace(0, np.nan)).unstack()
 
 
@@ -152,10 +158,10 @@ def transitions(labels: pd.Series, shoals: Shoals) -> dict[str, pd.DataFrame]:
     return tables
 
 
-def examples(model: Motifs, table: pd.DataFrame, shoals: Shoals, n: int = 6) -> dict[str, list]:
-    """Return the paths, each (frame, space), of the `n` snippets nearest to each motif."""
-    span = int(np.prod(snippet_frames(shoals.first)))
-    nearest = model.transform(table).argsort(axis=0)[:n].T
+def examples(model: Motifs, table: pd.DataFrame, shoals: Shoals) -> dict[str, list]:
+    """Return the paths, each (frame, space), of the six snippets nearest to each motif."""
+    span = _span(shoals)
+    nearest = model.transform(table).argsort(axis=0)[:6].T
     return {
         motif: [
             shoals.positions[name].sel(individual=fish).values[i * span : (i + 1) * span + 1]
@@ -167,7 +173,7 @@ def examples(model: Motifs, table: pd.DataFrame, shoals: Shoals, n: int = 6) -> 
 
 def true_states(table: pd.DataFrame, shoals: Shoals) -> np.ndarray:
     """Return the number of the state that a simulated fish was in, midway through each snippet."""
-    span = int(np.prod(snippet_frames(shoals.first)))
+    span = _span(shoals)
     states = {
         name: pd.DataFrame(p["state"][span // 2 :: span], columns=p["individual"].values).unstack()
         for name, p in shoals.positions.items()

@@ -18,6 +18,7 @@ dependencies:
   - seaborn-base>=0.13.2
   - statsmodels>=0.14.4
   - tensorly>=0.8
+  - threadpoolctl>=3.5
   - xarray>=2025.1
   # files and downloads
   - beautifulsoup4>=4.12

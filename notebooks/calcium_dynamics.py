@@ -272,7 +272,7 @@ members, no_assemblies = [], assemblies.why_not(raster)
 if no_assemblies:
     report.skip("the assemblies", no_assemblies)
 else:
-    spectrum = assemblies.spectrum(raster, n_shifts, seed)
+    spectrum = assemblies.spectrum(raster, n_shifts, seed, n_jobs)
     shifted, control = assemblies.control(raster, spectrum, seed)
 
 # %% tags=["fold"]

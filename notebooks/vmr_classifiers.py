@@ -123,6 +123,11 @@ if len(usable):
         f"Plates on both sides: {len(shared_plates)}.",
         holdout_larvae=len(test),
     )
+    if spare := len(y) - len(train) - len(test):
+        report.say(
+            f"To bound its time, the search leaves out {spare} larvae, on plates drawn at random. "
+            "The final comparison uses them all."
+        )
     if remark:
         report.say(remark)
 
@@ -366,7 +371,7 @@ if len(usable):
 #
 # The grid's best cell is [the best of many](honest_validation.ipynb), and one holdout is too small
 # to settle much. So three models now meet on the same folds, each plate being held out in turn
-# (with more than ten plates, a few at a time; with one, a fifth of its larvae).
+# (with more than ten plates, a fifth of them at a time; with one, a fifth of its larvae).
 #
 # - **baseline**: one threshold on the distance swum in the first seconds.
 # - **paper**: the search above, repeated *inside* every training fold. To save time, three cheap
@@ -578,4 +583,7 @@ report.methods(
     f"with {'reduced' if effort == 'quick' else 'its full'} grids, nested in each training fold "
     "[@varma2006]; and the mean of a logistic regression and extra-random trees on windowed "
     f"features. The seed was {seed}.",
+    len(usable) > design.MAX_SEARCHED
+    and f"Each search used random whole plates with about {design.MAX_SEARCHED:,} larvae at most. "
+    f"Its winner was fitted on all training larvae, or up to {models.MAX_SVM_LARVAE:,} for an SVM.",
 )

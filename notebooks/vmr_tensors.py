@@ -42,12 +42,13 @@ cp_rank: int = 3  # Number of CP components
 covariates: list[str] = []  # Columns to adjust the group effects for
 seed: int = 0  # Seed of the simulation, the folds and the models
 n_jobs: int = 1  # Processes to use; results do not depend on it
+scheduler: str = ""  # A Dask scheduler to send the work to, such as tcp://node01:8786
 effort: str = "quick"  # Try CP ranks up to 8, or up to 50 as the authors did (quick | paper)
 
 # %% tags=["setup"]
 import numpy as np
 import pandas as pd
-from ethobook import groups, validation, vmr
+from ethobook import groups, parallel, validation, vmr
 from ethobook.book import report
 from ethobook.validation import plots as score_plots
 from ethobook.vmr import (
@@ -65,6 +66,7 @@ from ethobook.vmr import (
 from sklearn.linear_model import LogisticRegression
 
 report.start()
+parallel.connect(scheduler)
 
 # %% tags=["lesson"]
 report.figure(
@@ -301,7 +303,7 @@ if len(usable):
 
 # %%
 if len(usable):
-    test = inference.group_test(usable, seed=seed, remove=remove)
+    test = inference.group_test(usable, seed=seed, remove=remove, n_jobs=n_jobs)
 
 # %% tags=["fold"]
 if len(usable):

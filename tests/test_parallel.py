@@ -4,9 +4,12 @@ import numpy as np
 import pytest
 from distributed import LocalCluster
 from ethobook import calcium, parallel, validation, vmr
+from ethobook.calcium import assemblies
 from ethobook.errors import InputError
 from ethobook.vmr import search, selectors
+from joblib import cpu_count
 from sklearn.model_selection import KFold
+from threadpoolctl import threadpool_info, threadpool_limits
 
 
 @pytest.fixture
@@ -36,9 +39,10 @@ def test_a_cluster_gives_the_same_results_though_a_worker_is_killed(cluster, tmp
         parallel.each(lambda n: 1 / n, [2, 1, 0])
 
 
-def test_a_searchlight_and_a_grid_are_the_same_on_a_cluster(cluster):
+def test_searchlights_grids_and_permutations_are_the_same_on_a_cluster(cluster):
     rng = np.random.default_rng(0)
     X, y, spots = rng.normal(size=(40, 30)), np.arange(40) % 2, rng.integers(30, size=(600, 5))
+    quarters = list(KFold(4).split(X))
     fish = vmr.simulate(plates=2, after=10)
     wild = (fish["group"].values == "WT").astype(int)
     folds = validation.unit_folds(fish["plate"].values, wild, n_folds=2)
@@ -47,12 +51,21 @@ def test_a_searchlight_and_a_grid_are_the_same_on_a_cluster(cluster):
     def scores():
         selector = selectors.paper_selector("off", "quick")
         grid = search.cross_validate(fish, wild, folds, recipes, selector=selector)
-        return [*calcium.searchlight(X, y, spots, list(KFold(4).split(X))), *grid["auroc"]]
+        return grid["auroc"]
 
-    on_cluster = scores()
-    assert cluster.scheduler.n_tasks > 2
+    steps = [
+        scores,
+        lambda: calcium.searchlight(X, y, spots, quarters),
+        lambda: validation.ridge_permutation_test(X, y, quarters, validation.permutations(y)).null,
+        lambda: [assemblies.spectrum(X).shifted],
+    ]
+    on_cluster = []
+    for step in steps:
+        before = cluster.scheduler.n_tasks
+        on_cluster.append(list(step()))
+        assert cluster.scheduler.n_tasks > before
     parallel.connect("")
-    assert on_cluster == scores()
+    assert on_cluster == [list(step()) for step in steps]
 
 
 def test_an_address_that_is_no_address_is_refused():
@@ -70,3 +83,13 @@ def test_only_the_outermost_step_reports_progress(n_jobs, threads, tmp_path, mon
 
     assert parallel.each(outer, [1, 2, 3], n_jobs, "Outer", threads) == [1, 3, 6]
     assert (tmp_path / "progress").read_text() == "Outer, 3 of 3\n"
+
+
+@pytest.mark.parametrize("threads", [False, True])
+def test_workers_do_not_start_more_threads_than_there_are_cores(threads):
+    def blas_threads(_):
+        np.ones((2, 2)) @ np.ones(2)
+        return max(pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas")
+
+    with threadpool_limits(cpu_count()):
+        assert parallel.each(blas_threads, range(2), cpu_count(), threads=threads) == [1, 1]

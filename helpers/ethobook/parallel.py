@@ -6,11 +6,13 @@ import os
 import threading
 import time
 from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
 from joblib import Parallel, delayed, parallel_config
+from threadpoolctl import threadpool_limits
 
 from ethobook.errors import InputError
 
@@ -56,7 +58,9 @@ def each(
         tasks = (delayed(partial(_alone, function, item))() for item in items)
         with parallel_config("dask", client=_cluster):
             workers = Parallel(-1, return_as="generator", pre_dispatch="all")
-    return list(progress(workers(tasks), what, len(items)))
+    # joblib limits the libraries' own threads in worker processes, but not beside worker threads.
+    with threadpool_limits(1) if threads and n_jobs != 1 else nullcontext():
+        return list(progress(workers(tasks), what, len(items)))
 
 
 def progress(items: Iterable[T], what: str, total: int) -> Iterator[T]:

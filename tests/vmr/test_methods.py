@@ -201,3 +201,26 @@ def test_the_holdout_is_a_fifth(split, mixed):
     assert len(test) / len(fish) == pytest.approx(0.2, abs=0.02)
     assert bool(set(plates[train]) & set(plates[test])) == mixed
     assert len(folds) == (10 if mixed else 8)
+
+
+@given(
+    st.lists(st.tuples(st.integers(0, 11), st.sampled_from("aaabbc")), min_size=1),
+    st.integers(0, 40),
+)
+def test_some_plates_are_whole_and_keep_every_group(rows, most):
+    table = pd.DataFrame(rows, columns=["plate", "group"])
+    kept = table.iloc[design.some_plates(table["plate"].values, table["group"].values, most)]
+    assert kept.equals(table[table["plate"].isin(kept["plate"])])
+    had, has = (part.groupby("group")["plate"].nunique() for part in (table, kept))
+    assert (has >= had.clip(upper=2)).all()
+    assert len(table) > most or len(kept) == len(table)
+
+
+@pytest.mark.parametrize("split", ["plate", "larva"])
+def test_a_large_screen_is_searched_on_a_bounded_share(split):
+    screen = vmr.simulate(plates=40, before=1, after=2)
+    train, test, folds = design.holdout(screen, split)
+    assert 950 < len(train) <= 1000
+    assert len(test) == pytest.approx(len(screen) / 5, rel=0.05)
+    assert not set(train) & set(test)
+    assert len(folds) == (5 if split == "plate" else 10)

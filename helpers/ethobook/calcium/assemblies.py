@@ -74,7 +74,7 @@ def shifted(raster: np.ndarray, seed: int = 0) -> np.ndarray:
     return np.array([np.roll(*pair) for pair in zip(raster.T, shifts, strict=True)]).T
 
 
-def spectrum(raster: np.ndarray, n_shifts: int = 39, seed: int = 0) -> Spectrum:
+def spectrum(raster: np.ndarray, n_shifts: int = 39, seed: int = 0, n_jobs: int = 1) -> Spectrum:
     """Compare a (frames, ROIs) raster's eigenvalues with the largest of each `shifted` copy.
 
     The bound is the value that a copy exceeds one time in twenty.
@@ -83,8 +83,11 @@ def spectrum(raster: np.ndarray, n_shifts: int = 39, seed: int = 0) -> Spectrum:
         raise InputError(reason)
     z = _standard(raster)
     seeds = np.random.default_rng(seed).integers(2**32, size=n_shifts)
-    copies = (shifted(z, s) for s in parallel.progress(seeds, "Shifted copies", n_shifts))
-    tops = np.sort([linalg.eigvalsh(_gram(copy))[-1] for copy in copies])
+
+    def top(shift_seed: int) -> float:
+        return linalg.eigvalsh(_gram(shifted(z, shift_seed)))[-1]
+
+    tops = np.sort(parallel.each(top, seeds, n_jobs, "Shifted copies", threads=True))
     n_frames, n_rois = z.shape
     analytic = (1 + np.sqrt(n_rois / n_frames)) ** 2 + n_rois ** (-2 / 3)
     bound = tops[-max((n_shifts + 1) // 20, 1)]

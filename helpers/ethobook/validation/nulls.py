@@ -7,6 +7,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.preprocessing import StandardScaler
 
+from ethobook import parallel
 from ethobook.errors import InputError
 from ethobook.validation.folds import Folds
 from ethobook.validation.scores import defined_mean, mean_auroc
@@ -100,7 +101,12 @@ def max_statistic_test(scores: ArrayLike) -> MapTest:
 
 
 def ridge_permutation_test(
-    X: ArrayLike, y: ArrayLike, folds: Folds, shuffled: np.ndarray, penalty: float = 1.0
+    X: ArrayLike,
+    y: ArrayLike,
+    folds: Folds,
+    shuffled: np.ndarray,
+    penalty: float = 1.0,
+    n_jobs: int = 1,
 ) -> PermutationTest:
     """Test whether features tell classes apart, refitting a classifier for every shuffle.
 
@@ -109,15 +115,18 @@ def ridge_permutation_test(
     all refits of a fold are one matrix product. `shuffled` is (n, samples), from `permutations`
     or `rotations`. Test folds must hold two classes to be scored.
     """
-    X = np.asarray(X, dtype=float)
+    values = np.asarray(X, dtype=float)
     classes = pd.Index(np.unique(y))
-    codes = classes.get_indexer(np.vstack([y, shuffled]).ravel()).reshape(-1, len(X))
-    scores = []
-    for train, test in folds:
-        scaler = StandardScaler().fit(X[train])
-        u, s, vt = np.linalg.svd(scaler.transform(X[train]), full_matrices=False)
-        smoother = u * (s / (s**2 + penalty * len(train))) @ (vt @ scaler.transform(X[test]).T)
+    codes = classes.get_indexer(np.vstack([y, shuffled]).ravel()).reshape(-1, len(values))
+
+    def refit(fold: tuple[np.ndarray, np.ndarray]) -> np.ndarray:
+        train, test = fold
+        z = StandardScaler().fit(values[train]).transform(values)
+        u, s, vt = np.linalg.svd(z[train], full_matrices=False)
+        smoother = u * (s / (s**2 + penalty * len(train))) @ (vt @ z[test].T)
         predicted = [(codes[:, train] == code) @ smoother for code in range(len(classes))]
-        scores.append(mean_auroc(codes[:, test], np.stack(predicted, axis=-1)))
+        return mean_auroc(codes[:, test], np.stack(predicted, axis=-1))
+
+    scores = parallel.each(refit, folds, n_jobs, "Shuffling folds", threads=True)
     score, *null = defined_mean(np.array(scores), axis=0)
     return PermutationTest(float(score), np.array(null), p_value(score, null))

@@ -11,6 +11,7 @@ from ethobook.validation import Folds, unit_folds, within_unit_folds
 from ethobook.vmr.tensor import larvae
 
 MIN_GROUP = 6  # larvae: enough to leave some in every training fold of a nested split
+MAX_SEARCHED = 1000  # larvae: an SVM's time grows with their square, and a search fits hundreds
 
 
 def comparable(activity: xr.DataArray) -> tuple[xr.DataArray, str]:
@@ -58,10 +59,27 @@ def classes(activity: xr.DataArray) -> tuple[np.ndarray, str]:
 
 
 def plate_folds(plates: ArrayLike, labels: ArrayLike, n_folds: int = 10, seed: int = 0) -> Folds:
-    """Hold out whole plates. A single plate can only be split by larva, into five folds at most."""
-    if len(np.unique(plates)) > 1:
+    """Hold out each plate in turn or, of more than `n_folds` plates, several in up to five folds.
+
+    A single plate can only be split by larva, also into five folds at most.
+    """
+    n_plates = len(np.unique(plates))
+    if 1 < n_plates <= n_folds:
         return unit_folds(plates, labels, n_folds, seed)
-    return within_unit_folds(plates, labels, min(n_folds, 5), seed)
+    split = within_unit_folds if n_plates == 1 else unit_folds
+    return split(plates, labels, min(n_folds, 5), seed)
+
+
+def some_plates(plates: np.ndarray, labels: np.ndarray, most: int, seed: int = 0) -> np.ndarray:
+    """Return the rows of random whole plates that hold up to `most` larvae.
+
+    Plates are added past that number until every group is on two of them, or on all that it has.
+    """
+    table = pd.crosstab(plates, labels)
+    table = table.iloc[np.random.default_rng(seed).permutation(len(table))]
+    fits = table.sum(axis=1).cumsum() <= most
+    needed = ((table > 0) & ((table > 0).cumsum() <= 2)).any(axis=1)
+    return np.flatnonzero(np.isin(plates, table.index[fits | needed]))
 
 
 def units(activity: xr.DataArray) -> tuple[np.ndarray, bool]:
@@ -79,16 +97,21 @@ def holdout(
     """Return training rows, about a fifth of the rows for testing, and folds of the training rows.
 
     `split="plate"` keeps plates whole in both, with up to ten folds. `"larva"` is the paper's way:
-    ten folds, with every plate on both sides. One plate can only be split that way.
+    ten folds, with every plate on both sides. One plate can only be split that way. Past
+    `MAX_SEARCHED` training larvae, only `some_plates` are trained on.
     """
     require_choice("split", split, ("plate", "larva"))
     plates, labels = activity["plate"].values, activity["group"].values
     names = np.random.default_rng(seed).permutation(np.unique(plates))
-    if split == "plate" and len(names) > 1:
+    by_plate = split == "plate" and len(names) > 1
+    if by_plate:
         held = np.isin(plates, names[: max(1, round(len(names) / 5))])
         train, test = np.flatnonzero(~held), np.flatnonzero(held)
+    else:
+        train, test = within_unit_folds(np.zeros(len(labels)), labels, 5, seed)[0]
+    train = train[some_plates(plates[train], classes(activity)[0][train], MAX_SEARCHED, seed)]
+    if by_plate:
         return train, test, plate_folds(plates[train], labels[train], 10, seed)
-    train, test = within_unit_folds(np.zeros(len(labels)), labels, 5, seed)[0]
     n_folds = min(10, pd.Series(labels[train]).value_counts().min())
     return train, test, within_unit_folds(np.zeros(len(train)), labels[train], n_folds, seed)
 

@@ -51,7 +51,11 @@ def prestimulus_verdict(check: pd.Series) -> tuple[str, bool]:
 
 
 def group_test(
-    activity: xr.DataArray, n: int = 999, seed: int = 0, remove: str | Sequence[str] = EFFECTS
+    activity: xr.DataArray,
+    n: int = 999,
+    seed: int = 0,
+    remove: str | Sequence[str] = EFFECTS,
+    n_jobs: int = 1,
 ) -> PermutationTest:
     """Test whether the groups' `windows.features` differ, shuffling labels within each plate."""
     plates, labels = activity["plate"].values, design.classes(activity)[0]
@@ -59,7 +63,7 @@ def group_test(
     # Folds that ignore the labels keep the test exact.
     folds = design.plate_folds(plates, np.zeros(len(plates)), seed=seed)
     return validation.ridge_permutation_test(
-        windows.features(activity, remove), labels, folds, shuffled
+        windows.features(activity, remove), labels, folds, shuffled, n_jobs=n_jobs
     )
 
 

@@ -13,12 +13,13 @@ from sklearn.preprocessing import StandardScaler
 
 from ethobook.validation import auroc, classifiers
 from ethobook.vmr import search
-from ethobook.vmr.design import plate_folds
+from ethobook.vmr.design import MAX_SEARCHED, plate_folds, some_plates
 from ethobook.vmr.selectors import paper_selector
 from ethobook.vmr.tensor import bins_between, total_distance
 
 EARLY_SPANS = ((0, 1), (0, 3), (1, 3))  # s; the paper found second 1 (on) and seconds 2 to 3 (off)
 SCREENERS = ("NB", "KNN", "SVM")
+MAX_SVM_LARVAE = 5000
 
 
 class EarlyDistance(ClassifierMixin, BaseEstimator):
@@ -55,7 +56,8 @@ class PaperWorkflow(ClassifierMixin, BaseEstimator):
 
     It takes the tensor. Inner folds of whole plates (3, or up to 10 with `effort="paper"`) screen
     all feature sets with the three cheap classifiers; the other four are then tried on the best
-    two sets. The winner, `chosen_`, is fitted on all training larvae.
+    two sets. This search sees up to `MAX_SEARCHED` larvae. The winner, `chosen_`, is fitted on
+    all, or on `MAX_SVM_LARVAE` if it is an SVM.
     """
 
     def __init__(self, stimulus: str = "off", effort: str = "quick", seed: int = 0) -> None:
@@ -65,7 +67,11 @@ class PaperWorkflow(ClassifierMixin, BaseEstimator):
 
     def fit(self, X: xr.DataArray, y: np.ndarray) -> Self:
         selector = paper_selector(self.stimulus, self.effort, self.seed)
-        folds = plate_folds(X["plate"].values, y, 10 if self.effort == "paper" else 3, self.seed)
+        plates, n_folds = X["plate"].values, 10 if self.effort == "paper" else 3
+        seen = some_plates(plates, y, MAX_SEARCHED, self.seed)
+        folds = [
+            (seen[a], seen[b]) for a, b in plate_folds(plates[seen], y[seen], n_folds, self.seed)
+        ]
         trainers = [search.Trainer(X[train], y[train], selector, self.seed) for train, _ in folds]
 
         def best(recipes: list[search.Candidate]) -> Any:
@@ -82,6 +88,9 @@ class PaperWorkflow(ClassifierMixin, BaseEstimator):
         winner = tried if tried["auroc"].iloc[0] > screened["auroc"].iloc[0] else screened
         self.chosen_ = search.recipes_of(winner)[0]
 
+        if self.chosen_.classifier == "SVM":
+            kept = some_plates(plates, y, MAX_SVM_LARVAE, self.seed)
+            X, y = X[kept], y[kept]
         trainer = search.Trainer(X, y, selector, self.seed)
         self.classes_ = trainer.classes
         self.transformer_, _, masks = trainer.matrix(self.chosen_.matricization)

@@ -1,5 +1,6 @@
 """The paper's feature selection, as scikit-learn selectors. Any of them may select nothing."""
 
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -16,6 +17,7 @@ from ethobook.validation import holm
 FOLD_CHANGES = {"off": 1.5, "on": 1.3}  # the paper's limits for each stimulus
 CORRECTIONS: dict[str, Any] = {"holm": holm, "bh": stats.false_discovery_control}
 COMBINATIONS = {"intersection": np.logical_and, "union": np.logical_or}
+BLOCK = 256  # features ranked at once, since SciPy makes many copies
 
 
 class RankSumFilter(SelectorMixin, BaseEstimator):
@@ -45,16 +47,13 @@ class RankSumFilter(SelectorMixin, BaseEstimator):
         classes = sorted(np.unique(y), key=lambda name: name != self.reference)
         members = [X[y == name] for name in classes]
         means = np.array([rows.mean(axis=0) for rows in members])
-        varies = np.ptp(X, axis=0) > 0
-        samples = [rows[:, varies] for rows in members]
-        p = np.ones(X.shape[1])
-        if len(classes) == 2:
-            top, bottom = means
-            p[varies] = stats.mannwhitneyu(*samples, method="asymptotic").pvalue
-        else:
-            top, bottom = means.max(axis=0), means.min(axis=0)
-            if len(classes) > 2 and varies.any():
-                p[varies] = stats.kruskal(*samples).pvalue
+        two = len(classes) == 2
+        top, bottom = means if two else (means.max(axis=0), means.min(axis=0))
+        test = partial(stats.mannwhitneyu, method="asymptotic") if two else stats.kruskal
+        varying, p = np.flatnonzero(np.ptp(X, axis=0) > 0), np.ones(X.shape[1])
+        for start in range(0, len(varying) if len(classes) > 1 else 0, BLOCK):
+            block = varying[start : start + BLOCK]
+            p[block] = test(*(rows.T[block] for rows in members), axis=1).pvalue
         with np.errstate(divide="ignore", invalid="ignore"):  # a group may never move
             self.log2_fold_changes_ = np.log2(top / bottom)
         self.pvalues_ = CORRECTIONS[self.correction](p)

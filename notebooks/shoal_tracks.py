@@ -425,9 +425,9 @@ else:
 
 # %% [markdown]
 # The **clustered heat map** shows every z-score. The tree on top repeatedly joins the two most
-# similar sets of recordings, and the tree at the side does the same for endpoints. Do the dots of
-# one colour end up together? A tree can be drawn from any table, even noise, so take it as a
-# picture and not as a test.
+# similar sets of recordings, and the tree at the side does the same for endpoints. The strip below
+# shows each recording's group: do those of one colour end up together? A tree can be drawn from any
+# table, even noise, so take it as a picture and not as a test.
 
 # %%
 if enough:

@@ -3,13 +3,11 @@
 from collections.abc import Iterable
 
 import matplotlib as mpl
-import matplotlib.pyplot as plt
 from cycler import cycler
-from matplotlib.axes import Axes
 
 # Okabe and Ito's palette, with its pale yellow last.
 COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#333333", "#F0E442"]
-GREY = "#8A8A8A"
+GREY, DARK, WATER = "#8A8A8A", COLOURS[6], "#DCEEF9"
 MODEL_COLOURS = {"baseline": GREY, "paper": COLOURS[4], "recommended": COLOURS[2]}
 
 
@@ -19,6 +17,7 @@ def use() -> None:
         {
             "figure.figsize": (7.0, 3.4),
             "figure.constrained_layout.use": True,
+            "figure.labelsize": 10,
             "font.size": 10,
             "axes.titlesize": 10.5,
             "axes.titlelocation": "left",
@@ -32,11 +31,6 @@ def use() -> None:
             "text.parse_math": False,  # a $ in a user's group name is text
         }
     )
-
-
-def axes(ax: Axes | None, height: float = 3.4) -> Axes:
-    """Return `ax`, or the axes of a new figure as wide as the page and `height` inches tall."""
-    return plt.subplots(figsize=(7, height))[1] if ax is None else ax
 
 
 def palette(names: Iterable[str]) -> dict[str, str]:

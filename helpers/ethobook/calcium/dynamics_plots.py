@@ -11,18 +11,26 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from ethobook import style
+from ethobook import plotting, style
 from ethobook.calcium.assemblies import Spectrum
-from ethobook.calcium.plots import INERT, LAG, PREPARATION, brain, mean_and_error
+from ethobook.calcium.plots import INERT, LAG, PREPARATION, brain
 
 DIVERGING: dict[str, Any] = {"cmap": "RdBu_r", "vmin": 0.0, "vmax": 1.0}
-ABOVE: dict[str, Any] = {"loc": "lower left", "bbox_to_anchor": (0, 1)}
 
 
 def _signed(recording: xr.Dataset, values: np.ndarray, ax: Axes, width: float = 1.7) -> None:
     reach = np.abs(values).max() or 1
-    options = {"cmap": "RdBu_r", "edgecolors": "#BBBBBB", "linewidths": 0.15}
-    brain(recording, values, ax, width, vmin=-reach, vmax=reach, **options)
+    brain(recording, values, ax, width, cmap="RdBu_r", vmin=-reach, vmax=reach)
+
+
+def _both_classes(values: np.ndarray, y: np.ndarray, lags: xr.DataArray, ax: Axes) -> None:
+    """Draw each class's mean over epochs (rows), with a band of one standard error."""
+    for own, colour, name in (
+        (values[y], PREPARATION, "preparation"),
+        (values[~y], INERT, "inert"),
+    ):
+        mean, error = own.mean(axis=0), own.std(axis=0, ddof=1) / np.sqrt(len(own))
+        plotting.band(ax, lags, mean - error, mean, mean + error, colour, label=name)
 
 
 def principal(recording: xr.Dataset, pca: xr.Dataset) -> Figure:
@@ -36,7 +44,7 @@ def principal(recording: xr.Dataset, pca: xr.Dataset) -> Figure:
         bottom.sharey(axes[1, 0])
         bottom.tick_params(labelleft=not number)
     axes[1, 0].set_ylabel("Mean score")
-    figure.supxlabel(LAG, fontsize=10)
+    figure.supxlabel(LAG)
     return figure
 
 
@@ -60,16 +68,14 @@ def projections(scores: xr.DataArray, y: np.ndarray, tests: pd.DataFrame) -> Fig
         2, n, figsize=(7, 3.8), sharex=True, sharey="row", squeeze=False, height_ratios=[2, 1]
     )
     for component, (top, bottom) in zip(scores["component"].values, axes.T, strict=True):
-        values = scores.sel(component=component).values
-        mean_and_error(values[y], scores["lag"], PREPARATION, "preparation", top)
-        mean_and_error(values[~y], scores["lag"], INERT, "inert", top)
+        _both_classes(scores.sel(component=component).values, y, scores["lag"], top)
         top.set_title(f"PC {component}")
         bottom.semilogy(tests.loc[component, "p"], ".-", color="black", lw=0.8)
-        bottom.axhline(0.05, color="black", ls=":", lw=1)
+        bottom.axhline(0.05, **plotting.DOTTED)
     axes[0, 0].set_ylabel("Score ± standard error")
     axes[1, 0].set(ylabel="Corrected p", ylim=(min(tests["p"].min(), 0.01) / 1.5, 1.5))
-    figure.legend(*axes[0, 0].get_legend_handles_labels(), loc="outside upper right", ncols=2)
-    figure.supxlabel(LAG, fontsize=10)
+    plotting.key(figure)
+    figure.supxlabel(LAG)
     return figure
 
 
@@ -88,13 +94,13 @@ def confusion(table: pd.DataFrame) -> Figure:
         bottom.xaxis.set_major_locator(MaxNLocator(integer=True))
     axes[0, 0].set_ylabel("Share")
     axes[1, 0].set_ylabel("Cumulative share")
-    figure.legend(*axes[0, 0].get_legend_handles_labels(), loc="outside upper center", ncols=2)
+    plotting.key(figure)
     return figure
 
 
 def spectra(real: Spectrum, shifted: Spectrum, ax: Axes | None = None) -> Axes:
     """Draw the top eigenvalues of a raster and of its shifted copy, with both bounds."""
-    ax = style.axes(ax, height=3)
+    ax = plotting.axes(ax, height=3)
     n = max(30, 2 * real.count)
     for spectrum, colour, name in (
         (real, PREPARATION, "recorded"),
@@ -103,11 +109,11 @@ def spectra(real: Spectrum, shifted: Spectrum, ax: Axes | None = None) -> Axes:
         top = spectrum.eigenvalues[spectrum.eigenvalues > 0.01][:n]
         ax.semilogy(np.arange(len(top)) + 1, top, "o", ms=4, color=colour, label=name)
     ax.axhline(real.shifted, color="black", lw=1, label="shift null")
-    ax.axhline(real.analytic, color="black", ls=":", lw=1, label="Marchenko-Pastur")
+    ax.axhline(real.analytic, label="Marchenko-Pastur", **plotting.DOTTED)
     low, high = ax.get_ylim()
     ticks = np.outer(10.0 ** np.arange(-2, 5), [1, 2, 5]).ravel()
     ax.set(xlabel="Component", ylabel="Eigenvalue", yticks=ticks[(ticks >= low) & (ticks <= high)])
-    ax.legend(ncols=4, **ABOVE)
+    ax.legend(ncols=4, **plotting.ABOVE)
     return ax
 
 
@@ -128,7 +134,7 @@ def activations(
 ) -> Axes:
     """Draw each assembly's activation, in colour where p is below 0.001."""
     n = min(overlap.shape[1], 20)
-    ax = style.axes(ax, height=1.2 + 0.28 * n)
+    ax = plotting.axes(ax, height=1.2 + 0.28 * n)
     for number in range(n):
         line = number + 1 - 0.9 * overlap[:, number]
         ax.plot(time, line, color=style.GREY, lw=0.5)
@@ -150,38 +156,38 @@ def by_lag(tables: Mapping[str, pd.DataFrame], p: pd.DataFrame | None = None) ->
             ax.plot(p.columns[columns], p.index[rows], "o", color="black", mec="white", ms=5)
     axes[0, 0].set(ylabel="Assembly", yticks=first.index[:: len(first) // 25 + 1])
     axes[0, 0].invert_yaxis()
-    figure.supxlabel(LAG, fontsize=10)
+    figure.supxlabel(LAG)
     figure.colorbar(image, ax=axes[0], label="AUROC")
     return figure
 
 
 def ramps(fits: Mapping[int, xr.Dataset], ax: Axes | None = None) -> Axes:
     """Draw each assembly's difference from inert epochs, with the fit and start of `lags.ramp`."""
-    ax = style.axes(ax, height=2.8)
+    ax = plotting.axes(ax, height=2.8)
     for number, fit in fits.items():
         (line,) = ax.plot(fit["lag"], fit["fitted"], label=f"assembly {number}")
         ax.plot(fit["lag"], fit["difference"], ".", color=line.get_color())
         ax.axvline(fit["start"].item(), color=line.get_color(), ls=":")
     ax.set(xlabel=LAG, ylabel="Preparation minus inert")
-    ax.legend(ncols=4, **ABOVE)
+    ax.legend(ncols=4, **plotting.ABOVE)
     return ax
 
 
 def curves(results: Mapping[str, xr.Dataset], ax: Axes | None = None) -> Axes:
     """Draw each model's AUROC by lag, from `lags.generalise`."""
-    ax = style.axes(ax, height=2.8)
+    ax = plotting.axes(ax, height=2.8)
     for name, result in results.items():
         ax.plot(result["lag"], result["score"], ".-", label=name)
-    ax.axhline(0.5, color="black", ls=":", lw=1)
+    ax.axhline(0.5, **plotting.DOTTED)
     ax.set(xlabel=LAG, ylabel="AUROC (chance is dotted)")
     ax.set_ylim(top=1)
-    ax.legend(ncols=2, **ABOVE)
+    ax.legend(ncols=2, **plotting.ABOVE)
     return ax
 
 
 def generalisation(result: xr.Dataset, ax: Axes | None = None) -> Axes:
     """Draw AUROC by the lag of training and the lag of testing."""
-    ax = style.axes(ax, height=3.8)
+    ax = plotting.axes(ax, height=3.8)
     image = ax.pcolormesh(
         result["test"], result["train"], result["auroc"], shading="nearest", **DIVERGING
     )
@@ -217,14 +223,12 @@ def tucker(recording: xr.Dataset, model: xr.Dataset, y: np.ndarray) -> Figure:
     for number, (top, bottom) in enumerate(pairs[:n]):
         _signed(recording, model["map"].values[number], top)
         top.set_title(f"Map {number + 1}")
-        strength = model["strength"].values[:, number]
-        mean_and_error(strength[y], model["lag"], PREPARATION, "preparation", bottom)
-        mean_and_error(strength[~y], model["lag"], INERT, "inert", bottom)
+        _both_classes(model["strength"].values[:, number], y, model["lag"], bottom)
         bottom.sharey(pairs[0, 1])
         bottom.tick_params(labelleft=not number % 4)
         bottom.set_ylabel("" if number % 4 else "Strength")
     for ax in pairs[n:].flat:
         ax.remove()
-    figure.legend(*pairs[0, 1].get_legend_handles_labels(), loc="outside upper right", ncols=2)
-    figure.supxlabel(LAG, fontsize=10)
+    plotting.key(figure)
+    figure.supxlabel(LAG)
     return figure

@@ -9,18 +9,21 @@ import pandas as pd
 import xarray as xr
 from matplotlib.axes import Axes
 from matplotlib.collections import PathCollection
+from matplotlib.colors import ListedColormap
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 from scipy.special import expit
 
-from ethobook import style
+from ethobook import plotting, style
 from ethobook.calcium import bouts, epochs, signals
 from ethobook.calcium.epochs import Task
+from ethobook.validation import plots as score_plots
 from ethobook.validation.nulls import PermutationTest
 
 PREPARATION, INERT, BOUT = style.COLOURS[1], style.COLOURS[0], style.COLOURS[6]
 PALE = "#DDDDDD"
 SHOWN = 90.0  # seconds of a recording
+MANY_ROIS = 2000  # with more, outlines would hide the colours, and vector dots would be slow
 LAG = "Time from onset (s)"
 
 
@@ -35,23 +38,18 @@ def layout(recording: xr.Dataset) -> np.ndarray:
 def panels(recording: xr.Dataset, n: int, columns: int = 2) -> tuple[Figure, list[Axes]]:
     """Return a figure with `n` axes shaped for maps of this recording."""
     width, height = np.ptp(layout(recording), axis=0) + 1e-9
-    columns = min(columns, n)
-    rows = -(-n // columns)
-    tall = min(6 / columns * np.clip(height / width, 0.35, 1), 2.8) + 0.4
-    figure, axes = plt.subplots(rows, columns, figsize=(7, rows * tall), squeeze=False)
-    for unused in axes.flat[n:]:
-        unused.remove()
-    return figure, list(axes.flat[:n])
+    tall = min(6 / min(columns, n) * np.clip(height / width, 0.35, 1), 2.8) + 0.4
+    return plotting.panels(n, columns, tall)
 
 
 def brain(
-    recording: xr.Dataset, colours: Any, ax: Axes, width: float = 3.0, **options: Any
+    recording: xr.Dataset, values: np.ndarray, ax: Axes, width: float, **scale: Any
 ) -> PathCollection:
-    """Draw each ROI as a dot, sized for axes `width` inches wide."""
+    """Draw each ROI as a dot, sized for axes `width` inches wide and coloured on a `scale`."""
     size = np.clip(900 * width**2 / recording.sizes["roi"], 0.3, 12 * width)
-    x, y = layout(recording).T
-    options.setdefault("linewidths", 0)
-    dots = ax.scatter(x, y, s=size, c=colours, **options)
+    many = recording.sizes["roi"] > MANY_ROIS
+    outline: dict[str, Any] = {"edgecolors": "#BBBBBB", "linewidths": 0 if many else 0.2}
+    dots = ax.scatter(*layout(recording).T, size, values, rasterized=many, **outline | scale)
     ax.set(aspect="equal", xticks=[], yticks=[])
     ax.spines[:].set_visible(False)
     if "position" not in recording:
@@ -76,13 +74,11 @@ def maps(
     scale: dict[str, Any] = {"cmap": "Reds", "vmin": 0, "vmax": reach}
     if centre is not None:
         scale = {"cmap": "RdBu_r", "vmin": centre - reach, "vmax": centre + reach}
-    marked = np.zeros(recording.sizes["roi"], bool) if ringed is None else np.asarray(ringed)
-    edges = {
-        "edgecolors": np.where(marked, "black", "#BBBBBB"),
-        "linewidths": np.where(marked, 1.2, 0.2),
-    }
     for ax, (name, colours) in zip(axes, named.items(), strict=True):
-        dots = brain(recording, colours, ax, 6 / min(columns, len(named)), **scale, **edges)
+        dots = brain(recording, colours, ax, 6 / min(columns, len(named)), **scale)
+        if ringed is not None:
+            marked = layout(recording)[np.asarray(ringed)]
+            ax.scatter(*marked.T, dots.get_sizes(), fc="none", ec="black", lw=1.2)
         ax.set_title(name)
     if "region" in recording and len(named) == 1:
         places = pd.DataFrame(layout(recording)).groupby(recording["region"].values)
@@ -99,8 +95,9 @@ def members(recording: xr.Dataset, sets: np.ndarray, names: Sequence[str] | None
     """Draw each row of a (sets, ROIs) membership array on its own map, up to twelve of them."""
     columns = 1 if len(sets) == 1 else 3 if len(sets) in (3, 5, 6, 9) else 4
     figure, axes = panels(recording, min(len(sets), 12), columns)
+    scale = {"cmap": ListedColormap([PALE, PREPARATION]), "vmin": 0, "vmax": 1, "linewidths": 0}
     for number, (ax, row) in enumerate(zip(axes, sets, strict=False)):
-        brain(recording, np.where(row, PREPARATION, PALE), ax, 6.5 / min(columns, len(sets)))
+        brain(recording, row, ax, 6.5 / min(columns, len(sets)), **scale)
         ax.set_title(
             f"{number + 1 if names is None else names[number]} ({row.sum()} ROIs)", fontsize=9
         )
@@ -160,7 +157,7 @@ def baselines(raw: np.ndarray, rate: float) -> Figure:
         bottom.plot(minutes, smooth, color=colour, lw=0.5)
     top.set_ylabel("Fluorescence")
     top.legend(ncols=2, loc="lower right", bbox_to_anchor=(1, 0.95))
-    bottom.axhline(0, color="black", ls=":", lw=1)
+    bottom.axhline(0, **plotting.DOTTED)
     bottom.set(xlabel="Time (min)", ylabel="dF/F, 1 s means")
     return figure
 
@@ -175,7 +172,7 @@ def rasters(task: Task) -> Figure:
     figure, axes = plt.subplots(3, figsize=(7, 5), sharex=True)
     axes[0].plot(raster["time"], trace.sel(time=shown) - centre, color=style.GREY, lw=0.6)
     axes[0].plot(raster["time"], raster[:, roi], color=PREPARATION, lw=0.9)
-    axes[0].axhline(task.threshold * sigma[0], color="black", ls=":", lw=1)
+    axes[0].axhline(task.threshold * sigma[0], **plotting.DOTTED)
     axes[0].set(title=f"ROI {trace['roi'].item()}, before and after the threshold", ylabel=unit)
     image = _image(raster, axes[1], cmap="Greys", vmin=0, vmax=np.percentile(raster, 99.7) or 1)
     figure.colorbar(image, ax=axes[1], label=unit)
@@ -196,9 +193,7 @@ def one_bout(recording: xr.Dataset) -> Figure:
     _behaviour(recording, shown, top)
     trace = recording["behaviour"].sel(clock=shown)
     bottom.plot(trace["clock"], bouts.vigour(trace.values, trace.attrs["rate"]), color=INERT)
-    bottom.axhline(
-        recording.attrs["bout_threshold"], color="black", ls=":", lw=1, label="threshold"
-    )
+    bottom.axhline(recording.attrs["bout_threshold"], label="threshold", **plotting.DOTTED)
     bottom.set(xlabel="Time (s)", ylabel="Vigour")
     bottom.legend()
     return figure
@@ -229,13 +224,6 @@ def timeline(task: Task) -> Figure:
     return figure
 
 
-def mean_and_error(values: np.ndarray, lags: Any, colour: str, label: str, ax: Axes) -> None:
-    """Draw the mean over epochs (rows), with a band of one standard error."""
-    mean, error = values.mean(axis=0), values.std(axis=0, ddof=1) / np.sqrt(len(values))
-    ax.fill_between(lags, mean - error, mean + error, color=colour, alpha=0.25, lw=0)
-    ax.plot(lags, mean, color=colour, label=label)
-
-
 def around_onset(task: Task) -> Figure:
     """Draw each ROI's mean activity around the onsets, less its mean in inert epochs."""
     rate, after = task.recording.attrs["rate"], task.timing.window / 2
@@ -256,23 +244,18 @@ def around_onset(task: Task) -> Figure:
 
 def null(test: PermutationTest, label: str, ax: Axes | None = None) -> Axes:
     """Draw the scores under rotated labels, and the real one."""
-    ax = style.axes(ax, height=2.6)
-    ax.hist(test.null, bins=25, color=style.GREY, label="rotated labels")
-    ax.axvline(test.score, color=PREPARATION, lw=2, label=f"real labels (p = {test.p:.3f})")
-    ax.set(xlabel=label, ylabel="Rotations")
-    ax.legend(ncols=2, loc="lower left", bbox_to_anchor=(0, 1))
-    return ax
+    return score_plots.null(test, label, ax, words=("rotated labels", "Rotations"))
 
 
 def fold_counts(table: pd.DataFrame, ax: Axes | None = None) -> Axes:
     """Draw a table from `choices.fold_counts`."""
-    ax = style.axes(ax, height=2.8)
+    ax = plotting.axes(ax, height=2.8)
     for scheme, rows in table.groupby("scheme"):
         ax.errorbar(
             rows["folds"], rows["auroc"], 2 * rows["error"], fmt="o-", capsize=3, label=scheme
         )
     ax.set(xscale="log", xlabel="Folds", ylabel="AUROC ± 2 standard errors")
-    ax.legend(ncols=2, loc="lower left", bbox_to_anchor=(0, 1))
+    ax.legend(ncols=2, **plotting.ABOVE)
     return ax
 
 
@@ -293,7 +276,7 @@ def sigmoid(
     decisions: np.ndarray, y: np.ndarray, ab: tuple[float, float], ax: Axes | None = None
 ) -> Axes:
     """Draw epochs by their decision value, with Platt's curve through them."""
-    ax = style.axes(ax, height=2.8)
+    ax = plotting.axes(ax, height=2.8)
     low, high = np.percentile(decisions, [2, 98])  # outliers are drawn at the ends
     f = np.linspace(low, high, 200)
     ax.scatter(
@@ -304,23 +287,22 @@ def sigmoid(
     shares = np.array([(np.median(decisions[rows]), y[rows].mean()) for rows in fifths])
     ax.plot(*shares.T, "o", color=style.COLOURS[2], label="share in each fifth of the epochs")
     ax.set(xlabel="Decision value f of a held-out epoch", ylabel="P(preparation)")
-    ax.legend(ncols=2, loc="lower left", bbox_to_anchor=(0, 1))
+    ax.legend(ncols=2, **plotting.ABOVE)
     return ax
 
 
 def scores(values: pd.DataFrame, ax: Axes | None = None) -> Axes:
     """Draw AUROCs as dots: a line for each column of the table, a colour for each row."""
-    ax = style.axes(ax, height=1.1 + 0.35 * values.shape[1])
-    offsets = np.linspace(-0.2, 0.2, len(values) + 2)[1:-1]
+    ax = plotting.axes(ax, height=1.1 + 0.35 * values.shape[1])
+    offsets = plotting.offsets(len(values), 0.4)
     colours = style.palette(values.index)
     for offset, (name, row) in zip(offsets, values.iterrows(), strict=True):
         places = np.arange(len(row)) + offset
         ax.plot(row.to_numpy(float), places, "o", color=colours[name], label=name, clip_on=False)
-    ax.axvline(0.5, color="black", ls=":", lw=1)
-    ax.set_yticks(range(values.shape[1]), [name.replace("_", " ") for name in values.columns])
-    ax.set(ylim=(values.shape[1] - 0.5, -0.5), xlabel="AUROC (chance is dotted)")
+    plotting.rows(ax, [name.replace("_", " ") for name in values.columns], reference=0.5)
+    ax.set_xlabel("AUROC (chance is dotted)")
     ax.set_xlim(min(0.4, values.min(axis=None) - 0.03), 1)
     ax.grid(axis="y", color="#EEEEEE")
     if 1 < len(values) <= 12:
-        ax.legend(loc="center left", bbox_to_anchor=(1.02, 0.5))
+        ax.legend(**plotting.BESIDE)
     return ax

@@ -2,14 +2,12 @@
 
 import matplotlib.pyplot as plt
 import numpy as np
-from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Circle, Ellipse, Polygon, Rectangle
 from scipy.interpolate import CubicSpline
 
-from ethobook.style import COLOURS, GREY
-
-WATER, DARK = "#DCEEF9", "#333333"
+from ethobook.plotting import POINTER
+from ethobook.style import COLOURS, DARK, GREY, WATER
 
 
 def draw() -> Figure:
@@ -26,10 +24,10 @@ def draw() -> Figure:
     side.add_patch(Ellipse((2.5, 1.63), 0.42, 0.25, angle=15, color=DARK))
     side.plot([1.6, 1.25, 0.85], [1.45, 1.32, 1.4], color=DARK, lw=1)
     side.plot(6.6, 4.2, "^", color=COLOURS[2], ms=12)
-    _name(side, "camera", (4.1, 6), (7.5, 6))
-    _name(side, "landmark", (6.9, 4.2), (7.5, 4.2))
-    _name(side, "hidden\nplatform", (5.6, 1.2), (7.5, 1.9))
-    _name(side, "cloudy water", (6.4, 0.4), (7.5, 0.4))
+    side.annotate("camera", (4.1, 6), (7.5, 6), **POINTER)
+    side.annotate("landmark", (6.9, 4.2), (7.5, 4.2), **POINTER)
+    side.annotate("hidden\nplatform", (5.6, 1.2), (7.5, 1.9), **POINTER)
+    side.annotate("cloudy water", (6.4, 0.4), (7.5, 0.4), **POINTER)
     side.set(xlim=(-0.2, 10.6), ylim=(-0.4, 6.7), title="From the side")
 
     top.add_patch(Circle((0, 0), 1, fc=WATER, ec=GREY, lw=2))
@@ -46,14 +44,10 @@ def draw() -> Figure:
     top.plot(wall[0].real, wall[0].imag, "o", mfc="white", mec="black", ms=5)
     for x, y, shape in [(1.05, 0.75, "^"), (-1.05, 0.75, "s"), (1.05, -0.75, "*")]:
         top.plot(x, y, shape, color=COLOURS[2], ms=11)
-    _name(top, "release", (-0.68, -0.66), (-1.45, -1))
+    top.annotate("release", (-0.68, -0.66), (-1.45, -1), **POINTER)
     top.legend(loc="center left", bbox_to_anchor=(0.8, 0.5), handlelength=1.2)
     top.set(xlim=(-1.5, 1.8), ylim=(-1.1, 1.07), title="From above")
     for ax in (side, top):
         ax.set_aspect("equal")
         ax.set_axis_off()
     return figure
-
-
-def _name(ax: Axes, text: str, point: tuple[float, float], place: tuple[float, float]) -> None:
-    ax.annotate(text, point, place, va="center", arrowprops={"arrowstyle": "-", "lw": 0.7})

@@ -8,9 +8,8 @@ import pandas as pd
 import xarray as xr
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from sklearn.metrics import roc_curve
 
-from ethobook import style
+from ethobook import plotting, style
 from ethobook.maze import geometry, holdout, images, plots, strategies
 from ethobook.validation import plots as score_plots
 
@@ -75,27 +74,27 @@ def sliding(swim: xr.DataArray, segments: pd.DataFrame) -> Figure:
         right.plot(own["distance"], own[f"{name}_{length:g}"], label=name)
     right.axvspan(*limits, color=style.COLOURS[4], alpha=0.25, lw=0)
     right.set(xlabel="Distance swum (pool radii)", ylabel="Feature of the segment", ylim=(0, 1.05))
-    right.legend(ncols=3, loc="lower left", bbox_to_anchor=(0, 1))
+    right.legend(ncols=3, **plotting.ABOVE)
     return fig
 
 
 def feature_space(features: pd.DataFrame, names: pd.Series, ax: Axes | None = None) -> Axes:
     """Place each swim by its length and its mean distance from the centre."""
-    ax = style.axes(ax)
+    ax = plotting.axes(ax)
     for name, colour in plots.strategy_colours(names).items():
         own = features.loc[names.index[names == name]]
         ax.plot(np.exp(own["length"]), own["radius"], ".", color=colour, alpha=0.7, label=name)
     ax.set(
         xscale="log", xlabel="Path length (pool radii)", ylabel="Mean distance from centre (radii)"
     )
-    ax.legend(loc="center left", bbox_to_anchor=(1, 0.5), markerscale=2)
+    ax.legend(markerscale=2, **plotting.BESIDE)
     return ax
 
 
 def comparisons(tables: Mapping[str, pd.DataFrame]) -> Figure:
     """Draw a table from `validation.compare` for each task."""
-    fig, axes = plt.subplots(1, len(tables), figsize=(7, 2.9), sharey=True, squeeze=False)
-    for ax, (task, table) in zip(axes[0], tables.items(), strict=True):
+    fig, axes = plotting.panels(len(tables), 2, 2.9, sharey=True)
+    for ax, (task, table) in zip(axes, tables.items(), strict=True):
         score_plots.comparison(table, ax=ax).set_title(task.capitalize())
     return fig
 
@@ -103,13 +102,13 @@ def comparisons(tables: Mapping[str, pd.DataFrame]) -> Figure:
 def confusions(predictions: pd.DataFrame) -> Figure:
     """Count labels against calls, for the network and the recommended model."""
     shown = predictions[predictions["model"] != "baseline"].groupby("model")
-    fig, axes = plt.subplots(1, shown.ngroups, figsize=(7, 3.7), sharey=True, squeeze=False)
-    for ax, (model, rows) in zip(axes[0], shown, strict=True):
+    fig, axes = plotting.panels(shown.ngroups, 2, 3.7, sharey=True)
+    for ax, (model, rows) in zip(axes, shown, strict=True):
         counts = holdout.confusion(rows)
         limits = (0, rows["label"].value_counts().max() / 2)
         score_plots.heatmap(counts, limits=limits, digits=0, colourbar=False, ax=ax)
         ax.set(title=model, xlabel="Call")
-    axes[0, 0].set_ylabel("Label")
+    axes[0].set_ylabel("Label")
     return fig
 
 
@@ -126,20 +125,16 @@ def marks(swims: xr.DataArray, bouts: pd.DataFrame, names: pd.Series) -> Figure:
         bout = np.searchsorted(own["start"], swim["time"].dropna("sample")[:-1], "right") - 1
         plots.path(swim, list(own["strategy"].iloc[bout].map(colours)), ax)
         ax.text(0.5, 0, names[name], transform=ax.transAxes, ha="center", va="top", fontsize=9)
-    plots.legend(fig, colours)
+    plotting.key(fig, colours)
     return fig
 
 
 def roc(predictions: pd.DataFrame, ax: Axes | None = None) -> Axes:
-    """Draw each model's ROC curve for thigmotaxis."""
-    ax = style.axes(ax, height=3.2)
-    names = {"baseline": "distance by the wall", "recommended": "model trained on the simulator"}
-    for model, rows in predictions.groupby("model"):
-        false, true, _ = roc_curve(rows["label"] == "thigmotaxis", rows["p_thigmotaxis"])
-        ax.plot(false, true, color=style.MODEL_COLOURS[model], lw=2, label=names[model])
-    ax.plot([0, 1], [0, 1], color="black", ls=":", lw=1, label="chance")
+    """Draw each model's ROC curve for thigmotaxis, from `calls.transfer`."""
+    trials = dict(list(predictions.groupby("model")))
+    scores = pd.DataFrame({name: rows["p_thigmotaxis"].to_numpy() for name, rows in trials.items()})
+    ax = score_plots.roc(trials["baseline"]["label"] == "thigmotaxis", scores, ax)
     ax.set(xlabel="Share of other trials called", ylabel="Share of thigmotaxis found", aspect=1)
-    ax.legend(loc="center left", bbox_to_anchor=(1, 0.5))
     return ax
 
 

@@ -10,12 +10,12 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.colors import PowerNorm
 from matplotlib.figure import Figure
-from matplotlib.patches import Annulus, Circle, Patch, Wedge
+from matplotlib.patches import Annulus, Circle, Wedge
 from matplotlib.ticker import MaxNLocator
 from scipy import stats
 from scipy.ndimage import gaussian_filter
 
-from ethobook import style
+from ethobook import plotting, style
 from ethobook.maze import strategies
 from ethobook.maze.inference import search_time
 from ethobook.maze.metrics import METRICS, QUADRANTS
@@ -24,6 +24,8 @@ from ethobook.maze.swims import goals, points, trials
 from ethobook.validation import plots as score_plots
 
 MAX_DAYS = 6  # columns of a grid
+CELLS = 48  # across a map of the pool
+_CENTRED: dict = {"ha": "center", "va": "center", "fontsize": 9}
 
 
 def strategy_colours(labels: Sequence[str] | pd.Series) -> dict[str, str]:
@@ -36,7 +38,7 @@ def strategy_colours(labels: Sequence[str] | pd.Series) -> dict[str, str]:
 
 def pool(swim: xr.DataArray, ax: Axes | None = None) -> Axes:
     """Draw one swim's pool and platform. The platform of a probe trial is left hollow."""
-    ax = style.axes(ax)
+    ax = plotting.axes(ax)
     radius, goal = float(swim["radius"]), complex(goals(swim))
     ax.add_patch(Circle((0, 0), radius, fc="#F4F8FB", ec=style.GREY, lw=0.8, zorder=0))
     disc = Circle((goal.real, goal.imag), float(swim["goal_radius"]), color="black", zorder=3)
@@ -71,7 +73,7 @@ def recording(swim: xr.DataArray) -> Figure:
     right.plot(swim["time"], np.abs(z - goals(swim)), label="platform")
     right.plot(swim["time"], float(swim["radius"]) - np.abs(z), label="wall")
     right.set(xlabel="Time from release (s)", ylabel=f"Distance ({swim.attrs['unit']})")
-    right.legend(ncols=2, loc="lower left", bbox_to_anchor=(0, 1))
+    right.legend(ncols=2, **plotting.ABOVE)
     return fig
 
 
@@ -112,9 +114,6 @@ def gallery(
     return fig
 
 
-_CENTRED: dict = {"ha": "center", "va": "center", "fontsize": 9}
-
-
 def typical_paths(swims: xr.DataArray) -> Figure:
     """Draw each group's swim of median latency in each session."""
     table = _in_sessions(swims).sort_values("latency")
@@ -130,13 +129,13 @@ def examples(swims: xr.DataArray, called: pd.DataFrame) -> Figure:
     colours, rows = strategy_colours(called["strategy"]), {}
     for name in colours:
         ranked = called["confidence"][called["strategy"] == name].sort_values().index[::-1]
-        rows[name] = list(ranked[np.unique(np.linspace(0, len(ranked) - 1, 6).round()).astype(int)])
+        rows[name] = list(plotting.spread(ranked, 6))
     captions = called["confidence"].map("{:.2f}".format)
     doubt = ("; or " + called["runner_up"].str.split().str[0]).where(called["confidence"] < 0.6, "")
     return gallery(swims, rows, captions + doubt, colours)
 
 
-def occupancy(swims: xr.DataArray, cells: int = 48) -> Figure:
+def occupancy(swims: xr.DataArray) -> Figure:
     """Map where each group spends its time in each session, with every swim counting alike.
 
     Pools are turned so that all platforms lie in the direction of the first.
@@ -146,7 +145,7 @@ def occupancy(swims: xr.DataArray, cells: int = 48) -> Figure:
     size = (7, 0.5 + len(order) * 6 / max(len(sessions), 4.5))
     fig, axes = plt.subplots(len(order), len(sessions), figsize=size, squeeze=False)
     bearing = np.angle(goals(swims)[0])
-    x = (np.arange(cells) + 0.5) / cells * 2 - 1
+    x = plotting.offsets(CELLS, 2)
     dry = np.hypot(x, x[:, None]) > 1
     for (group, session), rows in table.groupby(["group", "session"], observed=True):
         chosen = swims.sel(swim=rows.index)
@@ -154,7 +153,7 @@ def occupancy(swims: xr.DataArray, cells: int = 48) -> Figure:
         z, dt = (points(chosen) * turn[:, None])[:, :-1], np.diff(chosen["time"].values)
         seen, weights = np.isfinite(dt), dt / np.nansum(dt, axis=1, keepdims=True)
         z = z[seen] / np.maximum(1, np.abs(z[seen]) / 0.98)
-        counts = np.histogram2d(z.imag, z.real, cells, [(-1, 1)] * 2, weights=weights[seen])[0]
+        counts = np.histogram2d(z.imag, z.real, CELLS, [(-1, 1)] * 2, weights=weights[seen])[0]
         density = np.ma.array(gaussian_filter(counts, 1.2), mask=dry)
         ax = axes[order.index(group), sessions.index(session)]
         image = ax.imshow(
@@ -178,17 +177,12 @@ def occupancy(swims: xr.DataArray, cells: int = 48) -> Figure:
 def _in_sessions(swims: xr.DataArray) -> pd.DataFrame:
     """Return the trials of a few evenly spread days and the last probe, with their `session`."""
     table = trials(swims)
-    days = _spread(training(table)["day"], MAX_DAYS - int(table["probe"].any()))
+    days = plotting.spread(np.unique(training(table)["day"]), MAX_DAYS - int(table["probe"].any()))
     names = [f"day {day}" for day in days]
     names += [f"probe, day {day}" for day in sorted(set(table["day"][table["probe"]]))[-1:]]
     session = table["probe"].map({True: "probe, day ", False: "day "}) + table["day"].astype(str)
     kept = session.isin(names)
     return table[kept].assign(session=pd.Categorical(session[kept], names))
-
-
-def _spread(days: pd.Series, most: int) -> np.ndarray:
-    distinct = np.unique(days)
-    return distinct[np.linspace(0, len(distinct) - 1, min(most, len(distinct))).round().astype(int)]
 
 
 def learning_curve(
@@ -198,7 +192,7 @@ def learning_curve(
 
     A dotted line marks a day on which most animals found the platform moved.
     """
-    ax, trained = style.axes(ax), training(table)
+    ax, trained = plotting.axes(ax), training(table)
     per_animal = trained.groupby(["group", "day", "animal"])[metric].mean()
     curves = per_animal.groupby(["group", "day"]).agg(["mean", "sem"])
     for group, colour in style.palette(order).items():
@@ -214,31 +208,26 @@ def learning_curve(
     moved = (shifts.pow(2).sum(axis=1) > 0.2**2).groupby("day").mean()
     for day in moved.index[moved > 0.5]:
         ax.axvline(day - 0.5, color=style.GREY, ls=":", label="platform moved")
-    label = METRICS.get(metric, "Cognitive score").format(table["length_unit"].iloc[0])
-    ax.set(xlabel="Day", ylabel=label)
+    ax.set(xlabel="Day", ylabel=_label(metric, table["length_unit"].iloc[0]))
     ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
     return ax
 
 
 def learning_curves(table: pd.DataFrame, metrics: Sequence[str], order: Sequence[str]) -> Figure:
     """Draw a `learning_curve` for each of up to four metrics."""
-    rows, columns = (2, 2) if len(metrics) == 4 else (1, len(metrics))
-    fig, axes = plt.subplots(rows, columns, figsize=(7, 0.6 + 2.3 * rows), squeeze=False)
-    for ax, metric in zip(axes.flat, metrics, strict=True):
+    fig, axes = plotting.panels(len(metrics), 2 if len(metrics) == 4 else 3, 2.3, 0.6)
+    for ax, metric in zip(axes, metrics, strict=True):
         learning_curve(table, metric, order, ax)
-    handles = dict(zip(*ax.get_legend_handles_labels()[::-1], strict=True))
-    fig.legend(handles.values(), list(handles), loc="outside upper center", ncols=4)
+    plotting.key(fig)
     return fig
 
 
 def escape_curves(table: pd.DataFrame, order: Sequence[str]) -> Figure:
     """Draw the Kaplan-Meier share of trials still searching, on up to three days."""
     trained, colours = training(table), style.palette(order)
-    days = _spread(trained["day"], 3)
-    fig, axes = plt.subplots(
-        1, len(days), figsize=(7, 2.8), sharey=True, sharex=True, squeeze=False
-    )
-    for ax, day in zip(axes[0], days, strict=True):
+    days = plotting.spread(np.unique(trained["day"]), 3)
+    fig, axes = plotting.panels(len(days), 3, 2.8, sharex=True, sharey=True)
+    for ax, day in zip(axes, days, strict=True):
         for group, rows in trained[trained["day"] == day].groupby("group"):
             times = stats.CensoredData.right_censored(search_time(rows), rows["censored"])
             curve = stats.ecdf(times).sf
@@ -246,24 +235,25 @@ def escape_curves(table: pd.DataFrame, order: Sequence[str]) -> Figure:
                 [0, *curve.quantiles], [1, *curve.probabilities], where="post", c=colours[group]
             )
         ax.set(title=f"Day {day}", xlabel="Time (s)", ylim=(0, 1.02))
-    axes[0, 0].set_ylabel("Share still searching")
-    legend(fig, colours)
+    axes[0].set_ylabel("Share still searching")
+    plotting.key(fig, colours)
     return fig
 
 
 def quadrants(table: pd.DataFrame, order: Sequence[str], ax: Axes | None = None) -> Axes:
     """Draw each animal's share of probe time in the four quadrants, over its group's mean."""
-    ax, width = style.axes(ax, height=3), 0.8 / len(order)
+    ax, width = plotting.axes(ax, height=3), 0.8 / len(order)
     shares = table[table["probe"]].groupby(["group", "animal"])[QUADRANTS].mean()
-    for place, (group, colour) in enumerate(style.palette(order).items()):
+    offsets = plotting.offsets(len(order), 0.8)
+    for offset, (group, colour) in zip(offsets, style.palette(order).items(), strict=True):
         if group in shares.index:
-            x, own = np.arange(4) - 0.4 + width * (place + 0.5), shares.loc[group]
+            x, own = np.arange(4) + offset, shares.loc[group]
             ax.bar(x, own.mean(), width * 0.9, color=colour, alpha=0.35, label=group)
-            ax.plot(x + width * _jitter(len(own))[:, None], own, ".", color=colour)
-    ax.axhline(0.25, color="black", ls=":", lw=1, label="chance")
+            ax.plot(x + plotting.offsets(len(own), width / 2)[:, None], own, ".", color=colour)
+    ax.axhline(0.25, label="chance", **plotting.DOTTED)
     ax.set_xticks(range(4), [name.partition("_")[0] for name in QUADRANTS])
     ax.set(xlabel="Quadrant", ylabel="Share of time")
-    ax.legend()
+    ax.legend(**plotting.BESIDE)
     return ax
 
 
@@ -272,14 +262,14 @@ def strategies_by_day(table: pd.DataFrame, order: Sequence[str]) -> Figure:
     trained = training(table)
     colours = strategy_colours(trained["strategy"])
     shown = [group for group in order if group in set(trained["group"])]
-    fig, axes = plt.subplots(1, len(shown), figsize=(7, 3.3), sharey=True, squeeze=False)
-    for ax, group in zip(axes[0], shown, strict=True):
+    fig, axes = plotting.panels(len(shown), len(shown), 3.3, sharey=True)
+    for ax, group in zip(axes, shown, strict=True):
         rows = trained[trained["group"] == group]
         shares = pd.crosstab(rows["day"], rows["strategy"], normalize="index")
         shares = shares.reindex(columns=list(colours), fill_value=0)
         shares.plot.bar(ax=ax, stacked=True, color=colours, width=0.85, legend=False, rot=0)
         ax.set(title=group, xlabel="Day", ylabel="Share of trials", ylim=(0, 1))
-    legend(fig, colours)
+    plotting.key(fig, colours)
     return fig
 
 
@@ -287,10 +277,8 @@ def early_outcome(tests: pd.DataFrame, outcome: str = "final_latency") -> Figure
     """Draw the rows of `paper_stats.early_strategy`: the raw and the adjusted differences."""
     rows = tests[tests["outcome"] == outcome]
     names, windows = strategies.ordered(rows["strategy"]), rows["window"].unique()
-    fig, axes = plt.subplots(
-        1, len(windows), figsize=(7, 3.2), sharex=True, sharey=True, squeeze=False
-    )
-    for ax, window in zip(axes[0], windows, strict=True):
+    fig, axes = plotting.panels(len(windows), len(windows), 3.2, sharex=True, sharey=True)
+    for ax, window in zip(axes, windows, strict=True):
         part = rows[(rows["window"] == window) & rows["p"].notna()].set_index("strategy")
         part, y = part.reindex(names), np.arange(len(names))
         raw = part["mean_with"] - part["mean_without"]
@@ -300,50 +288,30 @@ def early_outcome(tests: pd.DataFrame, outcome: str = "final_latency") -> Figure
         for row in y[part["p"].isna()]:
             place: dict = {"transform": ax.get_yaxis_transform(), "backgroundcolor": "white"}
             ax.text(0.5, row, "no test", c=style.GREY, **place, **_CENTRED)
-        ax.axvline(0, color="black", ls=":", lw=1)
-        ax.set_yticks(y, names)
+        plotting.rows(ax, names, reference=0)
         ax.set_title(f"Seen on {window}".replace("both", "either day"))
-        ax.set(ylim=(len(names) - 0.5, -0.5))
-    fig.supxlabel(f"{OUTCOMES[outcome]}: animals with the strategy minus those without", size=10)
-    fig.legend(*ax.get_legend_handles_labels(), loc="outside upper center", ncols=2)
+    fig.supxlabel(f"{OUTCOMES[outcome]}: animals with the strategy minus those without")
+    plotting.key(fig)
     return fig
 
 
 def effects(table: pd.DataFrame, order: Sequence[str], unit: str) -> Figure:
     """Draw a table from `groups.effects`, with a panel for each outcome."""
-    outcomes = table["outcome"].unique()
-    size = (7, len(outcomes) * (0.55 + 0.25 * len(order)))
-    fig, axes = plt.subplots(len(outcomes), figsize=size, squeeze=False)
-    for ax, outcome in zip(axes.flat, outcomes, strict=True):
-        rows = table[table["outcome"] == outcome].sort_values("group")
-        score_plots.effects(rows, style.palette(order), ax)
-        reach = np.abs(ax.get_xlim()).max()
-        ax.set(title=OUTCOMES[outcome].format(unit), xlabel="", xlim=(-reach, reach))
-    ax.set_xlabel(f"Difference from {order[0]}, with 95% interval")
-    return fig
+    outcomes = table.groupby("outcome", sort=False)
+    tables = {OUTCOMES[outcome].format(unit): rows for outcome, rows in outcomes}
+    label = f"Difference from {order[0]}, with 95% interval"
+    return score_plots.effects(tables, style.palette(order), label, columns=1)
 
 
 def mixed_effects(table: pd.DataFrame, order: Sequence[str], unit: str) -> Figure:
     """Draw a table from `inference.mixed_models`: a row for each outcome, a column each term."""
-    outcomes, terms = table["outcome"].unique(), table["term"].unique()
-    size = (7, 0.4 + len(outcomes) * (0.5 + 0.22 * len(order)))
-    fig, axes = plt.subplots(len(outcomes), len(terms), figsize=size, sharey=True, squeeze=False)
-    panels = table.groupby(["outcome", "term"], sort=False)
-    for ax, ((outcome, term), rows) in zip(axes.flat, panels, strict=True):
-        score_plots.effects(rows, style.palette(order), ax)
-        reach = np.abs(ax.get_xlim()).max()
-        name = METRICS.get(outcome, "Cognitive score").format(unit)
-        ax.set(title=f"{name}, {term}", xlabel="", xlim=(-reach, reach))
-        ax.locator_params(axis="x", nbins=5)
-    fig.supxlabel(f"Difference from {order[0]}, with 95% interval (not corrected)", size=10)
-    return fig
+    tables = {
+        f"{_label(outcome, unit)}, {term}": rows
+        for (outcome, term), rows in table.groupby(["outcome", "term"], sort=False)
+    }
+    label = f"Difference from {order[0]}, with 95% interval (not corrected)"
+    return score_plots.effects(tables, style.palette(order), label, table["term"].nunique())
 
 
-def legend(fig: Figure, colours: Mapping[str, str]) -> None:
-    """Name colours above a figure."""
-    handles = [Patch(color=colour) for colour in colours.values()]
-    fig.legend(handles, list(colours), loc="outside upper center", ncols=6, columnspacing=1.2)
-
-
-def _jitter(n: int) -> np.ndarray:
-    return np.linspace(-0.25, 0.25, n + 2)[1:-1]
+def _label(metric: str, unit: str) -> str:
+    return METRICS.get(metric, "Cognitive score").format(unit)

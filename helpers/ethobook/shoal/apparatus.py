@@ -6,9 +6,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Polygon, Rectangle
 
-from ethobook.style import COLOURS, GREY
+from ethobook.style import COLOURS, DARK, GREY, WATER
 
-WATER, INK = "#DCEEF9", "#333333"
 OUTLINE = np.array([5, 3 + 1.3j, 1.3j, -3 + 0.3j, -5 + 1.4j]) / 9  # of a fish's upper half
 X, Y, Z = np.array([[0.2, 0.5, 0.8], [0.75, 0.25, 0.55], [0.25, 0.45, 0.78]])  # shares of the tank
 
@@ -18,8 +17,8 @@ def draw() -> Figure:
     figure, (rig, picture) = plt.subplots(1, 2, figsize=(7, 3), width_ratios=[5, 3])
     _tank(rig, 0, 3, X, Z)
     rig.plot([0, 4], [8, 4], color=GREY, lw=4, solid_capstyle="butt")
-    rig.add_patch(Rectangle((-8.2, 3.3), 1.5, 1.1, color=INK))
-    rig.add_patch(Rectangle((-6.7, 3.55), 0.5, 0.6, color=INK))
+    rig.add_patch(Rectangle((-8.2, 3.3), 1.5, 1.1, color=DARK))
+    rig.add_patch(Rectangle((-6.7, 3.55), 0.5, 0.6, color=DARK))
     rig.plot([-6.1, 2, 2], [4, 6, 3], "--", [-6.1, 0], [3.7, 1.5], "--", color=GREY, lw=1)
     names = {"camera": (-7.3, 4.9), "mirror": (3.4, 6.5), "tank, 20 cm": (2, -0.7)}
     for name, place in names.items():

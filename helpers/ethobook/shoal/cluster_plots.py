@@ -10,13 +10,13 @@ from matplotlib.figure import Figure
 from scipy.cluster import hierarchy
 from sklearn.decomposition import PCA
 
-from ethobook import style
+from ethobook import plotting, style
 from ethobook.shoal import drawing
 from ethobook.shoal.representations import Representations
 
 SPACES = ("raw", "PCA 3", "PCA 8", "autoencoder", "sharpened")
 COLOURS = dict(
-    zip(SPACES, [style.GREY, style.COLOURS[5], *style.COLOURS[:2], "#CC79A7"], strict=True)
+    zip(SPACES, [style.GREY, style.COLOURS[5], *style.COLOURS[:2], style.COLOURS[3]], strict=True)
 )
 
 
@@ -31,15 +31,14 @@ def window(cut: xr.DataArray, unit: str) -> Figure:
 
 def _channels(cut: xr.DataArray, versions: Mapping[str, np.ndarray], **options: bool) -> Figure:
     names = cut["channel"].values
-    fig, axes = drawing.panels(len(names), height=1.6, **options)
-    fig.set_figheight(fig.get_figheight() + 0.3)
+    fig, axes = plotting.panels(len(names), 4, 1.6, 0.3, **options)
     for column, (ax, name) in enumerate(zip(axes, names, strict=True)):
         for version, values in versions.items():
             ax.plot(values[:, column], color=COLOURS[version], lw=1.2)
         ax.set(title=name, xlabel="Frame")
         ax.tick_params(labelsize=8)
     if len(versions) > 1:
-        drawing.key(fig, {name: COLOURS[name] for name in versions})
+        plotting.key(fig, {name: COLOURS[name] for name in versions})
     return fig
 
 
@@ -50,14 +49,14 @@ def rebuilt(cut: xr.DataArray, scaled: np.ndarray, row: int, fitted: Representat
     versions = {"raw": one[0], "PCA 8": linear.reshape(one[0].shape)}
     versions["autoencoder"] = fitted.autoencoder.reconstruct(one)[0]
     fig = _channels(cut, versions, sharey=True)
-    fig.supylabel("z-score", fontsize=10)
+    fig.supylabel("z-score")
     return fig
 
 
 def scatters(points: np.ndarray, labels: Mapping[str, np.ndarray], names: list[str]) -> Figure:
     """Draw the same 2D or 3D points once for each clustering."""
     kind = drawing.projection(points.shape[1])
-    fig, axes = drawing.panels(len(labels), 2, 2.7, subplot_kw=kind)
+    fig, axes = plotting.panels(len(labels), 2, 2.7, subplot_kw=kind)
     for ax, (title, found) in zip(axes, labels.items(), strict=True):
         ax.scatter(*points.T, c=_colours(found), s=6, lw=0, alpha=0.8, rasterized=True)
         ax.set_title(title)
@@ -74,7 +73,7 @@ def latent_scatters(latents: np.ndarray, labels: Mapping[str, np.ndarray]) -> Fi
 def place_and_speed(cut: xr.DataArray, labels: np.ndarray, unit: str, fps: float) -> Figure:
     """Draw where each cluster's windows lie, and how fast they are."""
     first, *others = (name for name in cut["channel"].values if name in ("x", "y", "z"))
-    fig, (*maps, ax) = drawing.panels(len(others) + 1, height=3.4 - 0.4 * len(others))
+    fig, (*maps, ax) = plotting.panels(len(others) + 1, 3, 3.4 - 0.4 * len(others))
     means = cut.mean("frame").to_pandas()
     for panel, name in zip(maps, others, strict=True):
         panel.scatter(means[first], means[name], c=_colours(labels), s=7, lw=0, alpha=0.8)
@@ -91,7 +90,7 @@ def place_and_speed(cut: xr.DataArray, labels: np.ndarray, unit: str, fps: float
 
 def training(fitted: Representations, held_out: np.ndarray) -> Figure:
     """Draw the autoencoder's learning curve, and each representation's final error."""
-    fig, (left, right) = drawing.panels(2, 2, 2.8, sharey=True)
+    fig, (left, right) = plotting.panels(2, 2, 2.8, sharey=True)
     history = fitted.autoencoder.history_
     left.plot(history["train"], "--", color=COLOURS["autoencoder"], label="training")
     left.plot(history["held_out"], color=COLOURS["autoencoder"], label="held out")
@@ -113,15 +112,15 @@ def _errors(ax: Axes, errors: pd.DataFrame, held_out: np.ndarray) -> None:
 
 def bars(scores: pd.DataFrame, titles: Mapping[str, str]) -> Figure:
     """Draw the named columns of `clustering.scores`, with a bar for every clustering."""
-    fig, axes = drawing.panels(len(titles), height=2.8)
+    fig, axes = plotting.panels(len(titles), 4, 2.8)
     spaces, methods = (scores.index.unique(level) for level in (0, 1))
     for ax, (name, title) in zip(axes, titles.items(), strict=True):
-        for number, space in enumerate(spaces):
-            x = np.arange(len(methods)) + 0.8 * ((number + 0.5) / len(spaces) - 0.5)
+        for offset, space in zip(plotting.offsets(len(spaces), 0.8), spaces, strict=True):
+            x = np.arange(len(methods)) + offset
             ax.bar(x, scores.loc[space, name], 0.8 / len(spaces), color=COLOURS[space])
         ax.set_xticks(range(len(methods)), methods, fontsize=7.5 if len(titles) > 2 else 9)
         ax.set_title(title)
-    drawing.key(fig, {space: COLOURS[space] for space in spaces})
+    plotting.key(fig, {space: COLOURS[space] for space in spaces})
     return fig
 
 
@@ -140,7 +139,7 @@ def compactness(scores: pd.DataFrame) -> Figure:
 
 def sharpening(spaces: Mapping[str, np.ndarray], labels: Mapping[str, np.ndarray]) -> Figure:
     """Draw latent spaces on their first two principal components, coloured by their clusters."""
-    fig, axes = drawing.panels(len(labels), height=3)
+    fig, axes = plotting.panels(len(labels), 4, 3)
     for ax, (name, found) in zip(axes, labels.items(), strict=True):
         ax.scatter(*PCA(2).fit_transform(spaces[name]).T, c=_colours(found), s=7, lw=0)
         ax.set(title=name, xlabel="PC 1", ylabel="PC 2")
@@ -151,7 +150,7 @@ def robustness(elbows: Mapping[str, pd.Series], by_length: pd.DataFrame) -> Figu
     """Draw the elbow curves, and k-means' scores against the length of the windows."""
     names = {"silhouette": "Silhouette", "ari": "ARI with the groups"}
     shown = [name for name in names if name in by_length]
-    fig, (first, *others) = drawing.panels(1 + len(shown), height=2.8)
+    fig, (first, *others) = plotting.panels(1 + len(shown), 3, 2.8)
     for space, curve in elbows.items():
         first.plot(curve, "o-", color=COLOURS[space], ms=3)
     first.set(xlabel="Clusters, k", ylabel="Spread left within clusters", xticks=[1, 4, 7, 10])
@@ -162,13 +161,13 @@ def robustness(elbows: Mapping[str, pd.Series], by_length: pd.DataFrame) -> Figu
         ax.set(xlabel="Frames in a window", ylabel=names[name])
         ax.update_datalim([(0, 0)])
         ax.autoscale_view()
-    drawing.key(fig, {space: COLOURS[space] for space in elbows})
+    plotting.key(fig, {space: COLOURS[space] for space in elbows})
     return fig
 
 
 def method_trees(by_group: pd.DataFrame) -> Figure:
     """Join the methods whose scores, group by group, are most alike (the paper's Figure S1)."""
-    fig, axes = drawing.panels(2, height=1.9)
+    fig, axes = plotting.panels(2, 2, 1.9)
     titles = {"silhouette": "Silhouette", "davies_bouldin": "Davies-Bouldin"}
     for ax, (name, title) in zip(axes, titles.items(), strict=True):
         profile = by_group[name].unstack("group")

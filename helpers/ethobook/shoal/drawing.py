@@ -4,35 +4,13 @@ import textwrap
 from collections.abc import Iterable
 from typing import Any
 
-import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
+from matplotlib.collections import LineCollection
 
 from ethobook import style
 from ethobook.shoal import design
-
-
-def panels(n: int, columns: int = 4, height: float = 2.0, **options: Any) -> tuple[Figure, list]:
-    """Return a page-wide figure of `n` panels, each `height` inches tall."""
-    columns = min(n, columns)
-    rows = -(-n // columns)
-    size = (7 if n > 1 else 4, rows * height)
-    fig, axes = plt.subplots(rows, columns, figsize=size, squeeze=False, **options)
-    for ax in axes.flat[n:]:
-        ax.remove()
-    return fig, list(axes.flat[:n])
-
-
-def key(fig: Figure, colours: dict[str, str]) -> None:
-    """Put a legend of coloured dots under a figure."""
-    dots = [Line2D([], [], color=colour, marker="o", ls="") for colour in colours.values()]
-    place: dict[str, Any] = {"loc": "outside lower center", "handletextpad": 0, "columnspacing": 1}
-    widths = [6 + len(name) for name in colours]  # in letters, of which 90 fit across the page
-    place["ncols"] = len(dots) if sum(widths) < 90 else max(1, 90 // max(widths))
-    fig.legend(dots, [f" {name}" for name in colours], **place)
 
 
 def wrapped(names: Iterable[str], width: int = 14) -> list[str]:
@@ -70,8 +48,9 @@ def by_group(
         where = x[small.index.get_level_values("recording")]
         ax.plot(where, small, ".", color=style.GREY, ms=1.5 if len(table) > 6 else 4, alpha=0.6)
     if design.is_repeated(table):
-        for rows in x.sort_values().groupby(table["shoal"]).groups.values():
-            ax.plot(x[rows], values[rows], color=style.GREY, lw=0.5)
+        points = pd.DataFrame({"x": x, "y": values[x.index]}).sort_values("x")
+        lines = [rows.to_numpy() for _, rows in points.groupby(table["shoal"])]
+        ax.add_collection(LineCollection(lines, colors=style.GREY, lw=0.5))
     ax.scatter(x, values[x.index], 13, [colours[name] for name in group], lw=0, zorder=3)
     medians, middle = values.groupby(group, observed=False).median(), np.arange(len(colours))
     ax.hlines(medians, middle - 0.38, middle + 0.38, "black", lw=1, zorder=4)

@@ -7,16 +7,19 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 from matplotlib.axes import Axes
+from matplotlib.colors import to_rgba_array
 from matplotlib.figure import Figure
 from scipy.cluster import hierarchy
 from sklearn.decomposition import PCA
 
-from ethobook import style
+from ethobook import plotting, style
 from ethobook.shoal import drawing, endpoints
 from ethobook.shoal.geometry import frames, length, mean, steps, turns
 from ethobook.shoal.shoals import Shoals
 from ethobook.shoal.views import Match
 from ethobook.validation import plots as score_plots
+
+BINS = 20  # across a map of the tank
 
 
 def in_words(names: Iterable[str]) -> list[str]:
@@ -45,7 +48,7 @@ def paths(shoals: Shoals, seconds: float = 30) -> Figure:
     """Draw the start of each group's first recording, with a colour for each fish."""
     kind = drawing.projection(shoals.first.sizes["space"])
     columns = 2 if len(shoals.groups) == 4 else 3
-    fig, axes = drawing.panels(len(shoals.groups), columns, 2.8, subplot_kw=kind)
+    fig, axes = plotting.panels(len(shoals.groups), columns, 2.8, widest=4, subplot_kw=kind)
     fig.set_layout_engine("constrained", wspace=0.12, rect=(0, 0, 0.96, 1))  # for labels of z
     for ax, (group, rows) in zip(
         axes, shoals.recordings.groupby("group", observed=True), strict=True
@@ -68,14 +71,14 @@ def _paths(ax: Axes, part: xr.DataArray, whole: xr.DataArray) -> None:
 
 def quality(shoals: Shoals, ax: Axes | None = None) -> Axes:
     """Draw each recording's share of missing positions, by group."""
-    ax = style.axes(ax, height=2.4)
+    ax = plotting.axes(ax, height=2.4)
     drawing.by_group(ax, 100 * shoals.recordings["missing"], shoals.recordings)
     ax.set_xticks(range(len(shoals.groups)), drawing.wrapped(shoals.groups), fontsize=9)
     ax.set(ylabel="Positions missing (%)", ylim=(0, None))
     return ax
 
 
-def occupancy(shoals: Shoals, bins: int = 20) -> Figure:
+def occupancy(shoals: Shoals) -> Figure:
     """Map where each group spends its time, weighting recordings equally. 3D gives two views."""
     names = list(shoals.first["space"].values)
     views = [[0, 1], [0, 2]][: len(names) - 1]
@@ -85,7 +88,7 @@ def occupancy(shoals: Shoals, bins: int = 20) -> Figure:
     shares = {
         (tuple(view), group): np.mean(
             [
-                np.histogramdd(points[n][:, view], bins, limits[view])[0] / len(points[n])
+                np.histogramdd(points[n][:, view], BINS, limits[view])[0] / len(points[n])
                 for n in rows.index
             ],
             axis=0,
@@ -94,7 +97,7 @@ def occupancy(shoals: Shoals, bins: int = 20) -> Figure:
         for group, rows in shoals.recordings.groupby("group", observed=True)
     }
     columns = min(len(shoals.groups), 5) if len(shoals.groups) > 1 else 2
-    fig, axes = drawing.panels(len(shares), columns, min(2.7, 0.5 + 5 / columns))
+    fig, axes = plotting.panels(len(shares), columns, min(2.7, 0.5 + 5 / columns), widest=4)
     top = 100 * np.percentile([*shares.values()], 99.5)
     for ax, ((view, group), share) in zip(axes, shares.items(), strict=True):
         extent = limits[[*view]].ravel()
@@ -119,17 +122,17 @@ def matching(match: Match, ax: Axes | None = None) -> Axes:
 
 def two_views(top: xr.DataArray, side: xr.DataArray) -> Figure:
     """Draw y against time in both views, coloured by each view's own numbering."""
-    fig, axes = drawing.panels(2, 2, 2.5)
+    fig, axes = plotting.panels(2, 2, 2.5)
     for ax, view, title in zip(axes, (top, side), ("From above", "From the side"), strict=True):
         ax.plot(view["time"], view.sel(space="y"), lw=1)
         ax.set(title=title, xlabel="Time (s)", ylabel="y (px)")
-    drawing.key(fig, style.palette(f"fish {name}" for name in top["individual"].values))
+    plotting.key(fig, style.palette(f"fish {name}" for name in top["individual"].values))
     return fig
 
 
 def step_size(position: xr.DataArray) -> Figure:
     """Show how the turning of one path depends on the step with which it is measured."""
-    fig, (left, right) = drawing.panels(2, 2, 2.9)
+    fig, (left, right) = plotting.panels(2, 2, 2.9)
     fps, flat = position.attrs["fps"], position.values[..., :2]
     span = frames(position, 4)
     second = span // 4
@@ -152,7 +155,7 @@ def step_size(position: xr.DataArray) -> Figure:
 
 def p_values(p: dict[str, np.ndarray]) -> Figure:
     """Draw a histogram for each named set of p-values."""
-    fig, axes = drawing.panels(len(p), height=2.4, sharey=True)
+    fig, axes = plotting.panels(len(p), 4, 2.4, sharey=True)
     for ax, (name, values) in zip(axes, p.items(), strict=True):
         bars = ax.hist(values, np.linspace(0, 1, 21), color=style.GREY)[2]
         bars[0].set_color(style.COLOURS[1])
@@ -163,30 +166,28 @@ def p_values(p: dict[str, np.ndarray]) -> Figure:
 
 def endpoint_panels(fish: pd.DataFrame, table: pd.DataFrame, shoals: Shoals) -> Figure:
     """Draw every endpoint: fish in grey, recordings in colour, and the groups' medians."""
-    fig, axes = drawing.panels(table.shape[1], height=1.6)
-    fig.set_figheight(fig.get_figheight() + 0.3)
+    fig, axes = plotting.panels(table.shape[1], 4, 1.6, 0.3, widest=4)
     for ax, name in zip(axes, table, strict=True):
         drawing.by_group(ax, table[name], shoals.recordings, fish.get(name))
         ax.set_title(endpoints.label(name, shoals.unit), fontsize=9)
-    drawing.key(fig, style.palette(shoals.groups))
+    plotting.key(fig, style.palette(shoals.groups))
     return fig
 
 
 def effects(found: pd.DataFrame, units: pd.DataFrame, ax: Axes | None = None) -> Axes:
     """Draw the effects on all endpoints, in standard deviations between shoals of one group."""
     names, groups = list(found["outcome"].unique()), list(units["group"].cat.categories)
-    ax = style.axes(ax, height=1.1 + len(names) * (0.12 + 0.05 * len(groups)))
+    ax = plotting.axes(ax, height=1.1 + len(names) * (0.12 + 0.05 * len(groups)))
     spread = units.groupby("group", observed=True)[names].var().mean().replace(0, np.nan) ** 0.5
     colours = style.palette(groups)
-    for number, group in enumerate(groups[1:], 1):
+    for offset, group in zip(plotting.offsets(len(groups) - 1, 0.6), groups[1:], strict=True):
         rows = found[found["group"] == group].set_index("outcome").reindex(names)
         low, effect, high = (rows[column] / spread for column in ("low", "effect", "high"))
-        y = np.arange(len(names)) + 0.8 * (number / len(groups) - 0.5)
+        y = np.arange(len(names)) + offset
         ax.hlines(y, low, high, colours[group], lw=1.3)
         ax.plot(effect, y, "o", color=colours[group], ms=4, label=f" {group}")
-    ax.axvline(0, color="black", ls=":", lw=1)
-    ax.set_yticks(range(len(names)), in_words(names))
-    ax.set(ylim=(len(names) - 0.5, -0.5), xlabel=f"Difference from {groups[0]} (SD between shoals)")
+    plotting.rows(ax, in_words(names), reference=0)
+    ax.set_xlabel(f"Difference from {groups[0]} (SD between shoals)")
     ax.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=3)
     return ax
 
@@ -201,7 +202,7 @@ def components(pca: PCA, z: pd.DataFrame, shoals: Shoals) -> Figure:
     weights = pd.DataFrame(pca.components_.T, in_words(z.columns), ["PC 1", "PC 2"])
     score_plots.heatmap(weights, limits=(-0.6, 0.6), colourbar=False, cmap="RdBu_r", ax=right)
     right.tick_params(labelsize=8)
-    drawing.key(fig, colours)
+    plotting.key(fig, colours)
     return fig
 
 
@@ -223,12 +224,12 @@ def clustered(z: pd.DataFrame, shoals: Shoals) -> Figure:
     shown, ax, colours = z.iloc[orders[0], orders[1]], axes["map"], style.palette(shoals.groups)
     image = ax.imshow(shown.T, "RdBu_r", vmin=-2.5, vmax=2.5, aspect="auto", origin="lower")
     ax.set_yticks(range(z.shape[1]), in_words(shown.columns), fontsize=8)
-    ax.set_xticks(range(len(z)), ["●"] * len(z))
-    for tick, group in zip(
-        ax.get_xticklabels(), shoals.recordings["group"][shown.index], strict=True
-    ):
-        tick.set_color(colours[group])
+    tints = [colours[group] for group in shoals.recordings["group"][shown.index]]
+    ax.imshow(to_rgba_array(tints)[None], aspect="auto", extent=(-0.5, len(z) - 0.5, -1.7, -0.8))
+    ax.set(xticks=[], xlabel="Recordings, with their groups", ylim=(-1.7, z.shape[1] - 0.5))
+    ax.spines[:].set_visible(False)
+    axes["beside"].set_ylim(10 * np.array(ax.get_ylim()) + 5)  # a tree's leaves are 10 apart
     ax.tick_params(length=0)
     fig.colorbar(image, cax=axes["scale"], label="z-score")
-    drawing.key(fig, colours)
+    plotting.key(fig, colours)
     return fig

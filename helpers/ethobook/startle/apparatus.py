@@ -6,9 +6,10 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Arc, Circle, Ellipse, Polygon, Rectangle
 
-from ethobook.style import COLOURS, GREY
+from ethobook.plotting import POINTER
+from ethobook.style import COLOURS, DARK, GREY
 
-DARK, FUR = "#333333", "#A58B74"
+FUR = "#A58B74"
 
 
 def draw() -> Figure:
@@ -57,6 +58,6 @@ def _chamber(ax: Axes) -> None:
         0.3: "force sensor",
     }
     for (y, name), x in zip(parts.items(), (3.5, 6, 5.1, 5.4, 3.6), strict=True):
-        ax.annotate(name, (x, y), (6.6, y), va="center", arrowprops={"arrowstyle": "-", "lw": 0.7})
+        ax.annotate(name, (x, y), (6.6, y), **POINTER)
     ax.set(xlim=(-0.2, 9.8), ylim=(-0.2, 6.2), title="From the side", aspect="equal")
     ax.set_axis_off()

@@ -6,10 +6,11 @@ import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from ethobook import style
+from ethobook import plotting, style
 from ethobook.startle import curves, measures, trials
 
 
@@ -22,7 +23,7 @@ def _means(ax: Axes, x: pd.Series, rows: pd.DataFrame, **look: Any) -> None:
 
 def amplitudes(table: pd.DataFrame, unit: str, ax: Axes | None = None) -> Axes:
     """Draw each trial's amplitude by type, coloured by its call."""
-    ax = style.axes(ax, height=3)
+    ax = plotting.axes(ax, height=3)
     kind = table["type"].mask(table["type"] == "pulse", "softer pulse")
     kind = kind.mask(trials.loud(table), "loud pulse").replace(
         {"none": "no sound", "nogap": "no gap"}
@@ -41,27 +42,35 @@ def amplitudes(table: pd.DataFrame, unit: str, ax: Axes | None = None) -> Axes:
 def input_output(
     table: pd.DataFrame, units: pd.DataFrame, colours: dict[str, str], unit: str
 ) -> Figure:
-    """Draw one animal's sigmoid, all the animals' sigmoids, and the groups' chance of a startle."""
+    """Draw one animal's sigmoid, all the animals' sigmoids, and the groups' chance of a startle.
+
+    At least one animal in `units` must have a threshold.
+    """
     fig, (one, every, chance) = plt.subplots(1, 3, figsize=(7, 2.9), sharex=True)
     series, fitted = measures.level_series(table), units.dropna(subset="threshold")
     series = series[np.isfinite(series["level"])]
     x = np.linspace(series["level"].min(), series["level"].max(), 100)
-    for i, (animal, fit) in enumerate(fitted.iterrows()):
-        y = np.exp(fit["floor"] + fit["rise"] * curves.sigmoid(x, fit["threshold"], fit["width"]))
-        every.semilogy(x, y, color=colours[fit["group"]], lw=1, alpha=0.8)
-        if i == 0:
-            own = series[series["animal"] == animal]
-            one.axvspan(fit["threshold_low"], fit["threshold_high"], color=style.GREY, alpha=0.2)
-            one.axvline(fit["threshold"], color="black", ls=":", lw=1)
-            one.semilogy(own["level"], own["amplitude"], ".", x, y, color=colours[fit["group"]])
-            one.set(title=f"Animal {animal}", ylabel=f"Amplitude ({unit})")
+    floor, rise, threshold, width = (
+        fitted[[name]].to_numpy(float) for name in ("floor", "rise", "threshold", "width")
+    )
+    y = np.exp(floor + rise * curves.sigmoid(x, threshold, width))  # animal, level
+    lines, tints = np.stack(np.broadcast_arrays(x, y), -1), [colours[g] for g in fitted["group"]]
+    every.set_yscale("log")
+    every.add_collection(LineCollection(list(lines), colors=tints, lw=1, alpha=0.8))
+    every.autoscale_view()
+    fit = fitted.iloc[0]
+    own = series[series["animal"] == fit.name]
+    one.axvspan(fit["threshold_low"], fit["threshold_high"], color=style.GREY, alpha=0.2)
+    one.axvline(fit["threshold"], **plotting.DOTTED)
+    one.semilogy(own["level"], own["amplitude"], ".", x, y[0], color=tints[0])
+    one.set(title=f"Animal {fit.name}", ylabel=f"Amplitude ({unit})")
     shares = series.groupby(["group", "level", "animal"]).agg(probability=("startled", "mean"))
     summary = measures.summarise(shares.reset_index(), ["probability"], ["level"])
     for group, rows in summary.groupby("group"):
-        _means(chance, rows["level"], rows, color=colours[group], label=group, ms=3)
+        _means(chance, rows["level"], rows, color=colours[group], ms=3)
     every.set(title="Every animal", xlabel="Pulse level (dB)")
     chance.set(title="Response probability", ylim=(-0.03, 1.03))
-    chance.legend(loc="lower right")
+    plotting.key(fig, colours)
     return fig
 
 
@@ -75,12 +84,9 @@ def inhibition(conditions: pd.DataFrame, colours: dict[str, str], kind: str = "p
     summary = measures.summarise(conditions[conditions["type"] == kind], both, by)
     levels = pd.Index(summary[along].drop_duplicates().sort_values())
     panels = summary.groupby([split, "level"], dropna=False)
-    n_rows, n_columns = -(-panels.ngroups // 4), min(panels.ngroups, 4)
-    fig, axes = plt.subplots(
-        n_rows, n_columns, figsize=(7, 0.9 + 2.4 * n_rows), sharey=True, squeeze=False
-    )
+    fig, axes = plotting.panels(panels.ngroups, 4, 2.4, 0.9, sharey=True)
     legend = {}
-    for ax, ((cue, dB), panel) in zip(axes.flat, panels, strict=False):
+    for ax, ((cue, dB), panel) in zip(axes, panels, strict=True):
         for (group, outcome), rows in panel.groupby(["group", "outcome"]):
             rows, kept = rows.sort_values(along), outcome == "inhibition"
             slot = 2 * list(colours).index(group) + (not kept) - len(colours) + 0.5
@@ -91,26 +97,24 @@ def inhibition(conditions: pd.DataFrame, colours: dict[str, str], kind: str = "p
         ax.set_xticks(range(len(levels)), [f"{x:g}" if x == x else "not given" for x in levels])
         title = [f"{cue:g} {split_unit}"] * (cue == cue) + [f"{dB:g} dB pulse"] * (dB == dB)
         ax.set(title=", ".join(title), xlabel=x_label, xlim=(-0.4, len(levels) - 0.6))
-    for ax in axes.flat[panels.ngroups :]:
-        ax.set_axis_off()
-    for ax in axes[:, 0]:
+    for ax in axes[::4]:
         ax.set_ylabel(measures.OUTCOMES[outcome_name])
-    fig.legend(legend.values(), legend, loc="outside upper center", ncols=2)
+    plotting.key(fig, legend)
     return fig
 
 
 def habituation(table: pd.DataFrame, colours: dict[str, str], ax: Axes | None = None) -> Axes:
     """Draw each group's loud responses in order, relative to each session's geometric mean."""
-    ax = style.axes(ax, height=2.8)
+    ax = plotting.axes(ax, height=2.8)
     loud = table[trials.loud(table)]
     logs = np.log(loud["amplitude"]).groupby([loud["animal"], loud["session"]])
     loud = loud.assign(order=logs.cumcount() + 1, size=logs.transform(lambda x: x - x.mean()))
     by_animal = loud.groupby(["group", "order", "animal"])["size"].mean().reset_index()
     for group, rows in measures.summarise(by_animal, ["size"], ["order"]).groupby("group"):
         mean, low, high = (100 * np.exp(rows[name]) for name in ("mean", "low", "high"))
-        ax.fill_between(rows["order"], low, high, color=colours[group], alpha=0.15, lw=0)
-        ax.plot(rows["order"], mean, "o-", color=colours[group], ms=4, label=group)
-    ax.axhline(100, color="black", ls=":", lw=1)
+        look = {"marker": "o", "ms": 4, "label": group}
+        plotting.band(ax, rows["order"], low, mean, high, colours[group], **look)
+    ax.axhline(100, **plotting.DOTTED)
     ax.xaxis.set_major_locator(MaxNLocator(integer=True))
     ax.set(xlabel="Loud pulse, in order", ylabel="Amplitude (% of session mean)")
     ax.legend()
@@ -120,10 +124,9 @@ def habituation(table: pd.DataFrame, colours: dict[str, str], ax: Axes | None = 
 def outcomes(units: pd.DataFrame, colours: dict[str, str], unit: str) -> Figure:
     """Draw every animal's measures, with each group's mean and 95% interval."""
     names = measures.available(units)
-    n_rows = -(-len(names) // 3)
-    fig, axes = plt.subplots(n_rows, 3, figsize=(7, 1.9 * n_rows), squeeze=False)
+    fig, axes = plotting.panels(len(names), 3, 1.9, widest=2.4)
     summary = measures.summarise(units, names)
-    for ax, name in zip(axes.flat, names, strict=False):
+    for ax, name in zip(axes, names, strict=True):
         for x, (group, colour) in enumerate(colours.items()):
             values = units.loc[units["group"] == group, name]
             places = x + np.linspace(-0.25, 0, len(values))
@@ -137,6 +140,4 @@ def outcomes(units: pd.DataFrame, colours: dict[str, str], unit: str) -> Figure:
             ax.set_ylabel(unit)
         if name == "probability":
             ax.set_ylim(0, 1.05)
-    for ax in axes.flat[len(names) :]:
-        ax.set_axis_off()
     return fig

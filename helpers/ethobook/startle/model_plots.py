@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from ethobook import style
+from ethobook import plotting, style
 from ethobook.startle.stack import Stack
 from ethobook.validation import auroc
 from ethobook.validation import plots as score_plots
@@ -37,21 +37,20 @@ def resampled(scores: pd.DataFrame) -> Figure:
 
 def weights(stack: Stack, ax: Axes | None = None) -> Axes:
     """Draw each member's weight with its 95% Wald interval, and its weight after pruning."""
-    ax = style.axes(ax, height=3.3)
+    ax = plotting.axes(ax, height=3.3)
     table = stack.weights_.drop("intercept")
     y, margin = np.arange(len(table)), 1.96 * table["error"].where(table["p"].notna())
     ax.errorbar(table["weight"], y, xerr=margin, fmt="o", color=style.GREY, label="all nine")
     ax.plot(table["pruned_weight"], y + 0.3, "D", color=style.COLOURS[1], label="after pruning")
-    ax.axvline(0, color="black", ls=":", lw=1)
-    ax.set_yticks(y, table.index)
-    ax.set(ylim=(len(table) - 0.3, -0.6), xlabel="Weight in the stack, with 95% interval")
-    ax.legend(loc="center left", bbox_to_anchor=(1, 0.5))
+    plotting.rows(ax, table.index, reference=0)
+    ax.set_xlabel("Weight in the stack, with 95% interval")
+    ax.legend(**plotting.BESIDE)
     return ax
 
 
 def mistakes(scores: pd.DataFrame, positive: np.ndarray, ax: Axes | None = None) -> Axes:
     """Draw `Stack.test` as counts of wrong calls. `positive` marks the test set's startles."""
-    ax = style.axes(ax, height=3.2)
+    ax = plotting.axes(ax, height=3.2)
     missed = ((1 - scores["sensitivity"]) * positive.sum()).fillna(0)
     alarms = ((1 - scores["specificity"]) * (~positive).sum()).fillna(0)
     ax.barh(scores.index, missed, label="missed")
@@ -59,5 +58,5 @@ def mistakes(scores: pd.DataFrame, positive: np.ndarray, ax: Axes | None = None)
     ax.xaxis.set_major_locator(MaxNLocator(integer=True))
     ax.set_xlim(0, (missed + alarms).max() + 1)
     ax.set(ylim=(len(scores) - 0.4, -0.6), xlabel=f"Wrong calls, in {len(positive)} test trials")
-    ax.legend(loc="center left", bbox_to_anchor=(1, 0.5))
+    ax.legend(**plotting.BESIDE)
     return ax

@@ -1,7 +1,5 @@
 """Figures of waveforms and their features. `classes` names each trial's class; "" hides it."""
 
-from collections.abc import Sequence
-
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
@@ -10,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from ethobook import style
+from ethobook import plotting, style
 from ethobook.startle import energies, extraction, trials, wavelets
 from ethobook.startle.rules import TemplateRule
 from ethobook.validation import auroc
@@ -32,11 +30,6 @@ PAIRS = [  # the paper's Figures 11, 14, 16, 17, 18, 20 and 22, and the two raw 
 def _colours(classes: np.ndarray) -> dict[str, str]:
     """Blue for the class with a response, which sorts last, and red for the other."""
     return style.palette(sorted(set(classes) - {""}, reverse=True))
-
-
-def _spread(rows: np.ndarray, n: int) -> np.ndarray:
-    """Pick up to `n` evenly spaced rows."""
-    return rows[np.linspace(0, len(rows) - 1, min(n, len(rows))).astype(int)]
 
 
 def _on_log_scale(table: pd.DataFrame) -> pd.DataFrame:
@@ -64,7 +57,7 @@ def one_trial(waveforms: xr.DataArray, ax: Axes | None = None) -> Axes:
 
 def trace(trial: xr.DataArray, ax: Axes | None = None) -> Axes:
     """Draw one trial's signal, with its baseline and response window."""
-    ax = style.axes(ax, height=2.8)
+    ax = plotting.axes(ax, height=2.8)
     ms = 1000 * trial["time"].values
     ax.axvspan(ms[0], 1000 * trial.baseline_end, color=style.GREY, alpha=0.15, label="baseline")
     ax.axvspan(0, 1000 * trial.window, color=style.COLOURS[4], alpha=0.15, label="response window")
@@ -79,25 +72,25 @@ def by_type(waveforms: xr.DataArray, animals: int = 3) -> Figure:
     table = trials.trial_table(waveforms)
     kind = table["type"].mask(table["type"] == "pulse", "").mask(trials.loud(table), "pulse")
     kinds = [name for name in TYPE_NAMES if (kind == name).any()] or ["other"]
-    names = _spread(table["animal"].unique(), animals)
+    names = plotting.spread(table["animal"].unique(), animals)
     size = (7, 0.7 + 1.4 * len(names))
     fig, axes = plt.subplots(
         len(names), len(kinds), figsize=size, sharex=True, sharey="row", squeeze=False
     )
     for (i, j), ax in np.ndenumerate(axes):
         rows = np.flatnonzero((table["animal"] == names[i]) & (kind == kinds[j]))
-        shown = waveforms.values[_spread(rows, 10)]
+        shown = waveforms.values[plotting.spread(rows, 10)]
         ax.plot(1000 * waveforms["time"], shown.T, color=style.COLOURS[0], lw=0.5, alpha=0.6)
         ax.set_title("" if i else TYPE_NAMES.get(kinds[j], "Other"))
         ax.set_ylabel("" if j else f"{names[i]} ({waveforms.unit})")
-    fig.supxlabel(TIME, fontsize=10)
+    fig.supxlabel(TIME)
     return fig
 
 
 def clocks(errors: dict[str, float], window: float, ax: Axes | None = None) -> Axes:
     """Draw each uneven clock's largest error beside the length of the response window."""
-    ax = style.axes(ax, height=2.4)
-    ax.bar(np.arange(len(errors)) + 1, 1000 * np.sort(list(errors.values())))
+    ax = plotting.axes(ax, height=2.4)
+    ax.stairs(1000 * np.sort(list(errors.values())), np.arange(len(errors) + 1) + 0.5, fill=True)
     ax.axhline(1000 * window, color=style.COLOURS[1], ls="--", label="the whole response window")
     ax.xaxis.set_major_locator(MaxNLocator(integer=True))
     ax.set(xlabel="Recordings, from best to worst", ylabel="Largest error (ms)")
@@ -113,7 +106,7 @@ def normalisations(waveforms: xr.DataArray, classes: np.ndarray) -> Figure:
     )
     before = waveforms["time"].values < waveforms.baseline_end
     for column, (name, colour) in zip(axes.T, colours.items(), strict=True):
-        raw = waveforms.values[_spread(np.flatnonzero(classes == name), 5)]
+        raw = waveforms.values[plotting.spread(np.flatnonzero(classes == name), 5)]
         for ax, method in zip(column, methods, strict=True):
             shown = raw if method == "raw" else extraction.normalise(raw, method, before)
             ax.plot(1000 * waveforms["time"], shown.T, color=colour, lw=0.5, alpha=0.7)
@@ -126,15 +119,15 @@ def normalisations(waveforms: xr.DataArray, classes: np.ndarray) -> Figure:
 
 def spectra(waveforms: xr.DataArray, classes: np.ndarray, ax: Axes | None = None) -> Axes:
     """Draw each class's median spectrum of baseline z-scores, with its quartiles."""
-    ax = style.axes(ax, height=3)
+    ax = plotting.axes(ax, height=3)
     before = waveforms["time"].values < waveforms.baseline_end
     for name, colour in _colours(classes).items():
-        raw = waveforms.values[_spread(np.flatnonzero(classes == name), 300)]
+        raw = waveforms.values[plotting.spread(np.flatnonzero(classes == name), 300)]
         z = extraction.normalise(raw, "baseline z-score", before)
         hertz, density = extraction.spectrum(z, waveforms.rate)
         low, median, high = np.quantile(density, [0.25, 0.5, 0.75], axis=0)
-        ax.fill_between(hertz, low, high, color=colour, alpha=0.2, lw=0)
-        ax.loglog(hertz, median, color=colour, label=name)
+        plotting.band(ax, hertz, low, median, high, colour, label=name)
+    ax.set(xscale="log", yscale="log")
     ax.set(xlabel="Frequency (Hz)", ylabel="Power density (baseline SD² / Hz)")
     ax.legend()
     return ax
@@ -142,7 +135,7 @@ def spectra(waveforms: xr.DataArray, classes: np.ndarray, ax: Axes | None = None
 
 def morlet(ax: Axes | None = None) -> Axes:
     """Draw the wavelet at three frequencies."""
-    ax = style.axes(ax, height=2.3)
+    ax = plotting.axes(ax, height=2.3)
     psi, x = wavelets.WAVELET.wavefun(10)
     for row, hertz in enumerate([25, 100, 400]):
         ms, shape = 1000 * x * wavelets.WAVELET.center_frequency / hertz, psi / np.abs(psi).max()
@@ -182,50 +175,41 @@ def distributions(table: pd.DataFrame, classes: np.ndarray) -> Figure:
     """Draw each feature's histogram by class, with medians and the feature's AUROC alone."""
     colours, used = _colours(classes), classes != ""
     shown, classes = _on_log_scale(table)[used].astype(np.float32), classes[used]
-    n_rows = -(-shown.shape[1] // 3)
-    fig, axes = plt.subplots(n_rows, 3, figsize=(7, 0.4 + 1.2 * n_rows), squeeze=False)
-    for ax, (feature, values) in zip(axes.flat, shown.items(), strict=False):
+    fig, axes = plotting.panels(shown.shape[1], 3, 1.2, 0.4)
+    for ax, (feature, values) in zip(axes, shown.items(), strict=True):
         edges = np.histogram_bin_edges(values, 30)
         for name, colour in colours.items():
             own = values[classes == name]
-            ax.hist(own, edges, density=True, color=colour, alpha=0.55, label=name)
+            ax.hist(own, edges, density=True, histtype="stepfilled", color=colour, alpha=0.55)
             ax.axvline(own.median(), color=colour, ls=":", lw=1)
         score = auroc(classes == next(iter(colours)), values)
         ax.set_title(f"{feature}" + (f" ({score:.2f})" if len(colours) > 1 else ""), fontsize=8.5)
         ax.set_yticks([])
         ax.tick_params(labelsize=8)
         ax.spines["left"].set_visible(False)
-    for ax in axes.flat[shown.shape[1] :]:
-        ax.set_axis_off()
-    fig.legend(*axes[0, 0].get_legend_handles_labels(), loc="outside upper center", ncols=2)
+    plotting.key(fig, colours)
     return fig
 
 
-def pairs(
-    table: pd.DataFrame, classes: np.ndarray, names: Sequence[tuple[str, str]] = PAIRS
-) -> Figure:
+def pairs(table: pd.DataFrame, classes: np.ndarray) -> Figure:
     """Draw the paper's scatter plots of one feature against another."""
-    names = [pair for pair in names if set(pair) <= set(table)]
-    n_rows = -(-len(names) // 3)
-    fig, axes = plt.subplots(n_rows, 3, figsize=(7, 0.3 + 2 * n_rows), squeeze=False)
-    for ax, pair in zip(axes.flat, names, strict=False):
+    names, colours = [pair for pair in PAIRS if set(pair) <= set(table)], _colours(classes)
+    fig, axes = plotting.panels(len(names), 3, 2, 0.3)
+    for ax, pair in zip(axes, names, strict=True):
         shown = _on_log_scale(table[list(pair)])
-        for name, colour in _colours(classes).items():
-            points = shown.to_numpy()[_spread(np.flatnonzero(classes == name), 600)]
-            ax.plot(*points.T, ".", color=colour, ms=3, mew=0, alpha=0.6, label=name)
+        for name, colour in colours.items():
+            points = shown.to_numpy()[plotting.spread(np.flatnonzero(classes == name), 600)]
+            ax.plot(*points.T, ".", color=colour, ms=3, mew=0, alpha=0.6)
         ax.set_xlabel(shown.columns[0], fontsize=9)
         ax.set_ylabel(shown.columns[1], fontsize=9)
         ax.tick_params(labelsize=8)
-    for ax in axes.flat[len(names) :]:
-        ax.set_axis_off()
-    handles = axes[0, 0].get_legend_handles_labels()
-    fig.legend(*handles, loc="outside upper center", ncols=2, markerscale=4)
+    plotting.key(fig, colours)
     return fig
 
 
 def correlations(table: pd.DataFrame, cutoff: float = 0.9, ax: Axes | None = None) -> Axes:
     """Draw Pearson's r for each pair of features, with a dot where it passes the cut-off."""
-    ax = style.axes(ax, height=4.6)
+    ax = plotting.axes(ax, height=4.6)
     r = table.corr().where(np.tri(table.shape[1], k=-1, dtype=bool))
     image = ax.imshow(r, aspect="auto", cmap="RdBu_r", vmin=-1, vmax=1)
     ax.plot(*np.argwhere(r.abs() > cutoff).T[::-1], "o", color="white", ms=5)
@@ -240,7 +224,7 @@ def correlations(table: pd.DataFrame, cutoff: float = 0.9, ax: Axes | None = Non
 
 def template(rule: TemplateRule, window: float, ax: Axes | None = None) -> Axes:
     """Draw a fitted template."""
-    ax = style.axes(ax, height=2.1)
+    ax = plotting.axes(ax, height=2.1)
     ax.plot(np.linspace(0, 1000 * window, len(rule.template_)), rule.template_)
     ax.set(xlabel=TIME, ylabel="Template", yticks=[0])
     return ax
@@ -252,14 +236,13 @@ def energy_profiles(waveforms: xr.DataArray, classes: np.ndarray) -> Figure:
     fig, axes = plt.subplots(1, 3, figsize=(7, 2.9), sharey=True)
     for ax, signal in zip(axes, ["force", "slope", "surprise"], strict=True):
         own = np.exp(table.filter(like=f"{signal}, "))
-        starts = [name.split()[-2] for name in own]
+        x, starts = range(own.shape[1]), [name.split()[-2] for name in own]
         for name, colour in _colours(classes).items():
             low, median, high = own[classes == name].quantile([0.25, 0.5, 0.75]).to_numpy()
-            ax.fill_between(range(len(starts)), low, high, color=colour, alpha=0.2, lw=0)
-            ax.semilogy(median, "o-", color=colour, ms=3, label=name)
-        ax.set_xticks(range(len(starts)), starts, rotation=90, fontsize=8)
-        ax.set_title(signal.capitalize())
+            plotting.band(ax, x, low, median, high, colour, marker="o", ms=3, label=name)
+        ax.set_xticks(x, starts, rotation=90, fontsize=8)
+        ax.set(title=signal.capitalize(), yscale="log")
     axes[0].set_ylabel(f"RMS ({waveforms.unit})")
-    fig.supxlabel("Start of the window (ms from the sound)", fontsize=10)
-    fig.legend(*axes[0].get_legend_handles_labels(), loc="outside upper center", ncols=2)
+    fig.supxlabel("Start of the window (ms from the sound)")
+    plotting.key(fig)
     return fig

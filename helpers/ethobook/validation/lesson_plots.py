@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from sklearn.metrics import RocCurveDisplay
 
-from ethobook import style
+from ethobook import plotting, style
+from ethobook.validation import plots
 from ethobook.validation.open_field import RADIUS
 
 GROUP_COLOURS = style.palette(["control", "treated"])
@@ -31,7 +31,7 @@ def arenas(clips: pd.DataFrame, paths: np.ndarray, mice: Sequence[int]) -> Figur
 
 def clouds(clips: pd.DataFrame, ax: Axes | None = None) -> Axes:
     """Scatter the clips by speed and turning, and join each to its mouse's number."""
-    ax = style.axes(ax)
+    ax = plotting.axes(ax)
     for (group, rows), marker in zip(clips.groupby("group"), "o^", strict=True):
         options = {"s": 12, "alpha": 0.55, "lw": 0, "marker": marker, "label": group}
         ax.scatter(rows["speed"], rows["turning"], color=GROUP_COLOURS[group], **options)
@@ -46,31 +46,27 @@ def clouds(clips: pd.DataFrame, ax: Axes | None = None) -> Axes:
     return ax
 
 
-def repeats(
-    scores: pd.DataFrame, label: str = "Accuracy", chance: float = 0.5, ax: Axes | None = None
-) -> Axes:
+def repeats(scores: pd.DataFrame, ax: Axes | None = None) -> Axes:
     """Draw a row of dots for each column, one dot per experiment; the last is the honest one."""
-    ax = style.axes(ax, height=0.9 + 0.65 * scores.shape[1])
+    ax = plotting.axes(ax, height=0.9 + 0.65 * scores.shape[1])
     for y, (name, values) in enumerate(scores.items()):
         colour = style.COLOURS[2 if name == scores.columns[-1] else 1]
-        ax.plot(values, y + np.linspace(-0.2, 0.2, len(values)), "o", color=colour, ms=4, alpha=0.7)
+        ax.plot(values, y + plotting.offsets(len(values), 0.4), "o", color=colour, ms=4, alpha=0.7)
         ax.vlines(values.mean(), y - 0.32, y + 0.32, color="black", lw=2)
-    ax.axvline(chance, color="black", ls=":", lw=1)
-    ax.set_yticks(range(scores.shape[1]), scores.columns)
-    xlabel = f"{label} (bar: mean; dotted: chance)"
-    ax.set(xlabel=xlabel, xlim=(0, 1.02), ylim=(scores.shape[1] - 0.5, -0.5))
+    plotting.rows(ax, scores.columns, reference=0.5)
+    ax.set(xlabel="Accuracy (bar: mean; dotted: chance)", xlim=(0, 1.02))
     return ax
 
 
 def winners_curse(first: np.ndarray, second: np.ndarray, ax: Axes | None = None) -> Axes:
     """Plot models' accuracies on two test sets, and mark the winner of the first."""
-    ax = style.axes(ax)
+    ax = plotting.axes(ax)
     jitter = np.random.default_rng(0).uniform(-0.01, 0.01, (2, len(first)))
     ax.plot(first + jitter[0], second + jitter[1], ".", color=style.GREY, label="one model")
     best = first.argmax()
     ax.plot(first[best], second[best], "*", ms=16, color=style.COLOURS[1], label="the winner")
-    ax.axhline(0.5, color="black", ls=":", lw=1)
-    ax.axvline(0.5, color="black", ls=":", lw=1)
+    ax.axhline(0.5, **plotting.DOTTED)
+    ax.axvline(0.5, **plotting.DOTTED)
     ax.set(xlabel="Accuracy on the test mice", ylabel="Accuracy on fresh mice", ylim=(0.2, 0.8))
     ax.legend(loc="upper left")
     return ax
@@ -87,23 +83,22 @@ def ranking(
     left.axvline(threshold, color="black", lw=1, label="threshold")
     left.set(xlabel="Score", ylabel="Clips")
     left.legend()
-    RocCurveDisplay.from_predictions(members, scores, ax=right, curve_kwargs={"color": "black"})
-    right.plot([0, 1], [0, 1], ":", color="black", lw=1)
+    plots.roc(members, pd.DataFrame({"score": scores}), right).lines[0].set_color("black")
     at = (scores[~members] > threshold).mean(), (scores[members] > threshold).mean()
     right.plot(*at, "o", color="black")
     right.annotate("threshold", at, (6, -10), textcoords="offset points", fontsize=9)
-    right.set(xlabel="False alarms (1 − specificity)", ylabel="Hits (sensitivity)")
+    right.set_aspect("equal")
     right.get_legend().remove()
     return fig
 
 
 def two_nulls(observed: float, nulls: dict[str, np.ndarray], ax: Axes | None = None) -> Axes:
     """Overlay null distributions of a difference in speed; the last is the honest one."""
-    ax = style.axes(ax)
+    ax = plotting.axes(ax)
     bins = np.linspace(0, max(observed, *(null.max() for null in nulls.values())), 50).tolist()
     for (name, null), colour in zip(nulls.items(), style.COLOURS[1:], strict=False):
         ax.hist(null, bins, color=colour, alpha=0.7, label=name)
     ax.axvline(observed, color="black", lw=2, label="real labels")
     ax.set(xlabel="Gap between the groups' mean speeds (cm/s)", ylabel="Shuffles")
-    ax.legend()
+    ax.legend(ncols=3, **plotting.ABOVE)
     return ax

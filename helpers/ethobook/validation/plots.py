@@ -1,14 +1,17 @@
 """Figures of scores, nulls, folds and effects, shared by all studies."""
 
+from collections.abc import Mapping
+
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.colors import ListedColormap
+from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 from numpy.typing import ArrayLike
 from sklearn.metrics import roc_curve
 
-from ethobook import style
+from ethobook import plotting, style
 from ethobook.validation.folds import Folds
 from ethobook.validation.nulls import PermutationTest
 from ethobook.validation.scores import auroc
@@ -25,7 +28,7 @@ def comparison(
 
     `zoom` suits scores near 1: it shows a third digit, and names chance instead of drawing it.
     """
-    ax = style.axes(ax, height=0.9 + 0.6 * len(table))
+    ax = plotting.axes(ax, height=0.9 + 0.6 * len(table))
     for y, (model, row) in enumerate(table.iterrows()):
         colour = style.MODEL_COLOURS.get(model, style.COLOURS[0])
         if per_unit is not None:
@@ -39,10 +42,10 @@ def comparison(
     if zoom:
         label += f" (chance is {chance:.2f})"
     else:
-        ax.axvline(chance, color="black", ls=":", lw=1)
+        ax.axvline(chance, **plotting.DOTTED)
         top = ("data", "axes fraction")
         ax.annotate(" chance", (chance, 1), xycoords=top, va="top", fontsize=9)
-    ax.set_yticks(range(len(table)), table.index)
+    plotting.rows(ax, table.index)
     ax.set(ylim=(len(table) - 0.45, -0.6), xlabel=label[0].upper() + label[1:])
     ax.set_xlim(right=1)
     return ax
@@ -50,7 +53,7 @@ def comparison(
 
 def roc(members: ArrayLike, scores: pd.DataFrame, ax: Axes | None = None) -> Axes:
     """Draw a ROC curve for each column of scores. `members` marks the class to find."""
-    ax = style.axes(ax)
+    ax = plotting.axes(ax)
     colours = style.COLOURS[:-1]  # the last is too pale for a thin line
     for i, (name, score) in enumerate(scores.items()):
         ax.plot(
@@ -60,26 +63,31 @@ def roc(members: ArrayLike, scores: pd.DataFrame, ax: Axes | None = None) -> Axe
             lw=1.3,
             label=f"{name} ({auroc(members, score):.3f})",
         )
-    ax.plot([0, 1], [0, 1], color="black", ls=":", lw=1)
+    ax.plot([0, 1], [0, 1], **plotting.DOTTED)
     ax.set(xlabel="False alarms (1 − specificity)", ylabel="Hits (sensitivity)")
-    ax.legend(title="AUROC", loc="center left", bbox_to_anchor=(1, 0.5))
+    ax.legend(title="AUROC", **plotting.BESIDE)
     return ax
 
 
-def null(test: PermutationTest, label: str = "AUROC", ax: Axes | None = None) -> Axes:
-    """Draw the scores under shuffled labels, and the observed score."""
-    ax = style.axes(ax, height=2.6)
-    ax.hist(test.null, bins=30, color=style.GREY, label="shuffled labels")
+def null(
+    test: PermutationTest,
+    label: str = "AUROC",
+    ax: Axes | None = None,
+    *,
+    words: tuple[str, str] = ("shuffled labels", "Shuffles"),
+) -> Axes:
+    """Draw the scores of a null, which `words` name and count, and the observed score."""
+    ax = plotting.axes(ax, height=2.6)
+    ax.hist(test.null, bins=30, color=style.GREY, label=words[0])
     ax.axvline(test.score, color=style.COLOURS[1], lw=2, label=f"real labels (p = {test.p:.3f})")
-    ax.set(xlabel=label, ylabel="Shuffles")
-    ax.margins(y=0.3)
-    ax.legend(loc="upper left", frameon=True, edgecolor="none", framealpha=0.9)
+    ax.set(xlabel=label, ylabel=words[1])
+    ax.legend(ncols=2, **plotting.ABOVE)
     return ax
 
 
 def folds(splits: Folds, units: ArrayLike, unit: str = "animal", ax: Axes | None = None) -> Axes:
     """Show which rows each fold trains and tests on. Rows must be sorted by unit."""
-    ax = style.axes(ax)
+    ax = plotting.axes(ax)
     codes = pd.factorize(np.asarray(units))[0]
     tested = np.zeros((len(splits), len(codes)))
     for fold, (_, test) in enumerate(splits):
@@ -90,20 +98,38 @@ def folds(splits: Folds, units: ArrayLike, unit: str = "animal", ax: Axes | None
     ax.set_yticks(range(len(splits)), [str(fold + 1) for fold in range(len(splits))])
     ax.set(xlabel=f"Rows, with a line after each {unit}", ylabel="Fold", xticks=[])
     handles = [Patch(color=colours[0], label="train"), Patch(color=colours[1], label="test")]
-    ax.legend(handles=handles, loc="center left", bbox_to_anchor=(1, 0.5))
+    ax.legend(handles=handles, **plotting.BESIDE)
     return ax
 
 
-def effects(table: pd.DataFrame, colours: dict[str, str], ax: Axes | None = None) -> Axes:
-    """Draw one outcome's rows of a table from `groups.effects`."""
-    ax = style.axes(ax)
-    for y, row in enumerate(table.itertuples()):
-        ax.plot([row.low, row.high], [y, y], color=colours[row.group], lw=2.5)
-        ax.plot(row.effect, y, "o", color=colours[row.group], ms=8, mec="white")
-    ax.axvline(0, color="black", ls=":", lw=1)
-    ax.set_yticks(range(len(table)), table["group"])
-    ax.set(ylim=(len(table) - 0.5, -0.5), xlabel="Difference from control")
-    return ax
+def effects(
+    tables: Mapping[str, pd.DataFrame],
+    colours: Mapping[str, str],
+    label: str,
+    columns: int,
+    one_scale: bool = False,
+) -> Figure:
+    """Draw titled panels, each of one outcome's rows from `groups.effects`.
+
+    `colours` has every group, in order. Unless on `one_scale`, each panel is centred on zero.
+    """
+    shown = {group for table in tables.values() for group in table["group"]}
+    groups = [group for group in colours if group in shown]
+    height = 0.75 + 0.25 * len(groups)
+    fig, axes = plotting.panels(len(tables), columns, height, 0.5, sharex=one_scale, sharey=True)
+    y, tints = range(len(groups)), [colours[group] for group in groups]
+    for ax, (title, table) in zip(axes, tables.items(), strict=True):
+        rows = table.set_index("group").reindex(groups)
+        ax.hlines(y, rows["low"], rows["high"], tints, lw=2.5)
+        ax.scatter(rows["effect"].astype(float), y, 64, tints, edgecolors="white", zorder=3)
+        plotting.rows(ax, groups, reference=0)
+        ax.set_title(title)
+        ax.locator_params(axis="x", nbins=8 if columns == 1 else 5)
+        if not one_scale:
+            reach = np.abs(ax.get_xlim()).max()
+            ax.set_xlim(-reach, reach)
+    fig.supxlabel(label)
+    return fig
 
 
 def heatmap(
@@ -116,7 +142,7 @@ def heatmap(
     ax: Axes | None = None,
 ) -> Axes:
     """Draw a table of scores as coloured cells with their values; a dash marks a missing one."""
-    ax = style.axes(ax)
+    ax = plotting.axes(ax)
     values = table.to_numpy(float)
     image = ax.imshow(values, aspect="auto", cmap=cmap, vmin=limits[0], vmax=limits[1])
     for (row, column), value in np.ndenumerate(values):

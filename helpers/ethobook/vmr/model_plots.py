@@ -1,7 +1,5 @@
 """Figures of feature selection, of the grid of classifiers, and of what a model relies on."""
 
-from typing import Any
-
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
@@ -10,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.colors import ListedColormap
 from matplotlib.figure import Figure
 
-from ethobook import style
+from ethobook import plotting, style
 from ethobook.validation import classifiers
 from ethobook.validation import plots as shared
 from ethobook.validation.classifiers import NAMES
@@ -24,30 +22,21 @@ METRICS = ["auroc", "accuracy", "sensitivity", "specificity", "precision", "kapp
 
 def effects(table: pd.DataFrame, activity: xr.DataArray) -> Figure:
     """Draw a table from `inference.effects`, one panel for each period."""
-    height = 1.3 + 0.4 * table["group"].nunique()
-    options: dict[str, Any] = {
-        "sharex": True,
-        "sharey": True,
-        "squeeze": False,
-        "figsize": (7, height),
-    }
-    fig, axes = plt.subplots(1, table["outcome"].nunique(), **options)
-    for ax, (outcome, rows) in zip(axes[0], table.groupby("outcome", sort=False), strict=True):
-        shared.effects(rows, plots.colours(activity), ax).set(title=PERIODS[outcome], xlabel="")
+    tables = {PERIODS[outcome]: rows for outcome, rows in table.groupby("outcome", sort=False)}
     control, unit = activity.attrs["groups"][0], plots.unit(activity)
-    fig.supxlabel(f"Speed minus that of {control} ({unit}/s), with 95% interval", fontsize=10)
-    return fig
+    label = f"Speed minus that of {control} ({unit}/s), with 95% interval"
+    return shared.effects(tables, plots.colours(activity), label, len(tables), one_scale=True)
 
 
 def volcano(selector: RankSumFilter, names: np.ndarray, ax: Axes | None = None) -> Axes:
     """Plot significance against fold change, with the limits, and name the strongest feature."""
-    ax = style.axes(ax)
+    ax = plotting.axes(ax)
     change = np.nan_to_num(selector.log2_fold_changes_).clip(-6, 6)
     height, kept = -np.log10(selector.pvalues_.clip(1e-300)), selector.get_support()
     ax.scatter(change, height, s=9, lw=0, c=np.where(kept, KEPT, style.GREY), rasterized=True)
     limit, level = np.log2(selector.fold_change), -np.log10(selector.alpha)
     for line, at in ((ax.axvline, -limit), (ax.axvline, limit), (ax.axhline, level)):
-        line(at, color="black", ls=":", lw=0.8)
+        line(at, **plotting.DOTTED)
     if kept.any():
         top = np.where(kept, height, -1).argmax()
         at = (change[top], height[top])
@@ -59,11 +48,11 @@ def volcano(selector: RankSumFilter, names: np.ndarray, ax: Axes | None = None) 
 
 def ranking(selector: GiniSelector, names: np.ndarray, ax: Axes | None = None) -> Axes:
     """Draw the ten most important features, with the cut-off."""
-    ax = style.axes(ax)
+    ax = plotting.axes(ax)
     top = np.argsort(-selector.importances_, kind="stable")[:10]
     colours = np.where(selector.get_support()[top], KEPT, style.GREY)
     ax.barh(names[top], selector.importances_[top], color=colours)
-    ax.axvline(selector.threshold_, color="black", ls=":", lw=0.8)
+    ax.axvline(selector.threshold_, **plotting.DOTTED)
     ax.invert_yaxis()
     ax.tick_params(labelsize=8)
     ax.locator_params(axis="x", nbins=3)
@@ -73,17 +62,14 @@ def ranking(selector: GiniSelector, names: np.ndarray, ax: Axes | None = None) -
 
 def selections(fitted: dict[str, Combined], method: str) -> Figure:
     """Draw a `volcano` (method `filter`) or a `ranking` (`embedded`) for each matricization."""
-    rows, columns = -(-len(fitted) // 3), min(3, len(fitted))
-    fig, axes = plt.subplots(rows, columns, figsize=(7.5, 2.5 * rows), squeeze=False)
-    for ax, (name, selector) in zip(axes.flat, fitted.items(), strict=False):
+    fig, axes = plotting.panels(len(fitted), 3, 2.5)
+    for ax, (name, selector) in zip(axes, fitted.items(), strict=True):
         draw, part = (
             (volcano, selector.first_) if method == "filter" else (ranking, selector.second_)
         )
         draw(part, selector.feature_names_in_, ax).set_title(
             f"{name}: {part.get_support().sum()} kept"
         )
-    for ax in axes.flat[len(fitted) :]:
-        ax.remove()
     return fig
 
 
@@ -106,8 +92,8 @@ def boundaries(activity: xr.DataArray) -> Figure:
         ax.set(title=name, xticks=[], yticks=[])
     axes[1, 3].set_axis_off()
     axes[1, 3].legend(*ax.get_legend_handles_labels(), loc="center", markerscale=3)
-    fig.supxlabel("Speed in the first three seconds (rank)", fontsize=10)
-    fig.supylabel("Speed afterwards (rank)", fontsize=10)
+    fig.supxlabel("Speed in the first three seconds (rank)")
+    fig.supylabel("Speed afterwards (rank)")
     return fig
 
 
@@ -129,13 +115,13 @@ def holdout(table: pd.DataFrame) -> Figure:
     """Draw the paper's Table 4: holdout AUROC by strategy, selection and classifier."""
     best = search.winners(table[table["strategy"] != "CP"], ["strategy", "selection", "classifier"])
     strategies = best["strategy"].unique()
-    fig, axes = plt.subplots(1, len(strategies), sharey=True, squeeze=False, figsize=(7, 3.2))
-    for ax, strategy in zip(axes[0], strategies, strict=True):
+    fig, axes = plotting.panels(len(strategies), len(strategies), 3.2, sharey=True)
+    for ax, strategy in zip(axes, strategies, strict=True):
         wide = best[best["strategy"] == strategy].pivot(
             index="classifier", columns="selection", values="auroc"
         )
         wide = wide.reindex(index=NAMES, columns=search.SELECTIONS)
-        shared.heatmap(wide, "Holdout AUROC", colourbar=ax is axes[0, -1], ax=ax)
+        shared.heatmap(wide, "Holdout AUROC", colourbar=ax is axes[-1], ax=ax)
         ax.set_title(strategy.capitalize())
     return fig
 
@@ -161,7 +147,7 @@ def cp_comparison(table: pd.DataFrame) -> Figure:
 
 def separation(table: pd.DataFrame, group: str, ax: Axes | None = None) -> Axes:
     """Draw a table from `windows.separation`."""
-    ax = style.axes(ax, height=1.4 + 0.26 * len(table))
+    ax = plotting.axes(ax, height=1.4 + 0.26 * len(table))
     shared.heatmap(table, f"AUROC for {group}", limits=(0.1, 0.9), cmap="PuOr", ax=ax)
     return ax
 

@@ -1,5 +1,7 @@
 """Figures of the tensor: recordings, response curves, corrections and CP factors."""
 
+from typing import Any
+
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
@@ -8,7 +10,7 @@ import xarray as xr
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from ethobook import style
+from ethobook import plotting, style
 from ethobook.vmr.cp import CP
 from ethobook.vmr.tensor import after, larvae, median_larva, total_distance
 
@@ -45,10 +47,8 @@ def recording(activity: xr.DataArray, larva: str) -> Figure:
     """Draw each measurement of one larva against time, with darkness shaded."""
     one = activity.sel(larva=larva)
     names = one["measurement"].values
-    fig, axes = plt.subplots(
-        len(names), sharex=True, squeeze=False, figsize=(7, 1.2 + 0.42 * len(names))
-    )
-    for ax, name, values in zip(axes[:, 0], names, one.values, strict=True):
+    fig, axes = plotting.panels(len(names), 1, 0.42, 1.2, sharex=True)
+    for ax, name, values in zip(axes, names, one.values, strict=True):
         speed = {"sml": 1, "lar": 2}.get(name[:3], 0)
         ax.stairs(values, _edges(one), fill=True, color=style.COLOURS[[5, 0, 6][speed]])
         kind = " (s)" if name.endswith("dur") else f" ({unit(one)})" if "dist" in name else ""
@@ -56,10 +56,10 @@ def recording(activity: xr.DataArray, larva: str) -> Figure:
         ax.set_yticks([float(f"{values.max():.3g}")])
         ax.tick_params(axis="y", labelsize=8)
         _shade_darkness(ax, activity)
-    axes[0, 0].set_title(
+    axes[0].set_title(
         f"Plate {one['plate'].item()}, well {one['well'].item()}: {one['group'].item()}"
     )
-    axes[-1, 0].set_xlabel(TIME + "; darkness is shaded")
+    axes[-1].set_xlabel(TIME + "; darkness is shaded")
     fig.align_ylabels()
     return fig
 
@@ -67,15 +67,14 @@ def recording(activity: xr.DataArray, larva: str) -> Figure:
 def typical_larvae(activity: xr.DataArray) -> Figure:
     """Draw the distance of each group's median larva."""
     palette, distance = colours(activity), total_distance(activity)
-    size = (7, 0.7 + 1.1 * len(palette))
-    fig, axes = plt.subplots(len(palette), sharex=True, sharey=True, squeeze=False, figsize=size)
-    for ax, (group, colour) in zip(axes[:, 0], palette.items(), strict=True):
+    fig, axes = plotting.panels(len(palette), 1, 1.1, 0.7, sharex=True, sharey=True)
+    for ax, (group, colour) in zip(axes, palette.items(), strict=True):
         one = distance.sel(larva=median_larva(activity, group))
         ax.stairs(one.values, _edges(activity), fill=True, color=colour)
         ax.set_title(group)
         _shade_darkness(ax, activity)
-    axes[-1, 0].set_xlabel(TIME + "; darkness is shaded")
-    fig.supylabel(_per_bin(activity), fontsize=10)
+    axes[-1].set_xlabel(TIME + "; darkness is shaded")
+    fig.supylabel(_per_bin(activity))
     return fig
 
 
@@ -83,16 +82,14 @@ def raster(activity: xr.DataArray) -> Figure:
     """Draw every larva's distance as a row of colour, one panel for each group."""
     groups = activity.attrs["groups"]
     distance, edges = total_distance(activity).values, _edges(activity)
-    fig, axes = plt.subplots(
-        len(groups), sharex=True, squeeze=False, figsize=(7, 1 + 1.4 * len(groups))
-    )
-    for ax, group in zip(axes[:, 0], groups, strict=True):
+    fig, axes = plotting.panels(len(groups), 1, 1.4, 1, sharex=True)
+    limits = {"vmin": distance.min(), "vmax": np.quantile(distance, 0.995)}
+    for ax, group in zip(axes, groups, strict=True):
         rows = distance[activity["group"].values == group]
         extent = (edges[0], edges[-1], len(rows), 0)
-        limits = {"vmin": distance.min(), "vmax": np.quantile(distance, 0.995)}
         image = ax.imshow(rows, aspect="auto", cmap="Greys", extent=extent, **limits)
         ax.set(title=f"{group} ({len(rows)} larvae, in order of plate)", yticks=[])
-    axes[-1, 0].set_xlabel(TIME)
+    axes[-1].set_xlabel(TIME)
     fig.colorbar(image, ax=axes, label=_per_bin(activity), extend="max", aspect=30)
     return fig
 
@@ -102,7 +99,7 @@ def response(activity: xr.DataArray, ax: Axes | None = None) -> Axes:
 
     A group on fewer than three plates gets the standard error over larvae.
     """
-    ax = style.axes(ax)
+    ax = plotting.axes(ax)
     distance, table = total_distance(activity).to_pandas(), larvae(activity)
     centres = activity["time"].values + float(activity["bin_width"]) / 2
     for group, colour in colours(activity).items():
@@ -110,16 +107,8 @@ def response(activity: xr.DataArray, ax: Axes | None = None) -> Axes:
         by_plate = rows.groupby(table["plate"]).mean()
         rows, over = (by_plate, "plates") if len(by_plate) >= 3 else (rows, "larvae")
         mean, error = rows.mean(), rows.sem()
-        marker = "." if len(centres) < 40 else ""
-        ax.plot(
-            centres,
-            mean,
-            color=colour,
-            lw=1.2,
-            marker=marker,
-            label=f"{group} ({len(rows)} {over})",
-        )
-        ax.fill_between(centres, mean - error, mean + error, color=colour, alpha=0.22, lw=0)
+        look = {"label": f"{group} ({len(rows)} {over})", "marker": "." * (len(centres) < 40)}
+        plotting.band(ax, centres, mean - error, mean, mean + error, colour, lw=1.2, **look)
     _shade_darkness(ax, activity)
     ax.set(xlabel=TIME, ylabel=_per_bin(activity))
     return ax
@@ -139,34 +128,42 @@ def responses(activity: xr.DataArray) -> Figure:
     return fig
 
 
+def _by_plate(ax: Axes, activity: xr.DataArray, values: np.ndarray, **look: Any) -> None:
+    """Draw a dot for each larva, with the groups side by side on each plate."""
+    plate, names = pd.factorize(activity["plate"].values)
+    palette = colours(activity)
+    for offset, group in zip(plotting.offsets(len(palette), 0.8), palette, strict=True):
+        own = activity["group"].values == group
+        ax.plot(plate[own] + offset, values[own], "o", color=palette[group], mew=0, **look)
+    named = np.arange(0, len(names), -(-len(names) // 16))
+    crowded = sum(len(str(name)) + 1 for name in names[named]) > 36
+    ax.set_xticks(named, names[named], rotation=90 * crowded)
+
+
 def plate_levels(before_correction: xr.DataArray, corrected: xr.DataArray) -> Figure:
     """Draw each larva's mean distance by plate, before and after `remove_effects`."""
     fig, axes = plt.subplots(1, 2, sharey=True)
     for ax, data, title in zip(
         axes, (before_correction, corrected), ("As recorded", "Corrected"), strict=True
     ):
-        table = larvae(data).assign(level=total_distance(after(data)).values.mean(axis=1))
-        options = {"data": table, "x": "plate", "y": "level", "ax": ax}
-        palette = colours(before_correction)
-        sns.stripplot(
-            **options, hue="group", hue_order=palette, palette=palette, size=3, alpha=0.7,
-            dodge=True, jitter=False, legend=ax is axes[1],
-        )  # fmt: skip
-        sns.pointplot(**options, color="black", errorbar=None, marker="_", ms=18, lw=0, mew=2)
-        ax.set(title=title, xlabel="Plate (bar: its mean)", ylabel=_per_bin(data))
-    sns.move_legend(axes[1], "center left", bbox_to_anchor=(1, 0.5), title=None, markerscale=2)
+        levels = total_distance(after(data)).values.mean(axis=1)
+        _by_plate(ax, data, levels, ms=3, alpha=0.7)
+        means = pd.Series(levels).groupby(data["plate"].values, sort=False).mean()
+        x = np.arange(len(means))
+        ax.hlines(means, x - 0.42, x + 0.42, "black", lw=2, zorder=3)
+        ax.set(title=title, xlabel="Plate (bar: its mean)")
+    axes[0].set_ylabel(_per_bin(corrected))
+    plotting.key(fig, colours(corrected))
     return fig
 
 
 def resting_values(activity: xr.DataArray, ax: Axes | None = None) -> Axes:
     """Draw each larva's lowest distance before the light change, plate by plate."""
-    ax = style.axes(ax)
+    ax = plotting.axes(ax)
     lowest = total_distance(activity.sel(time=slice(None, -1e-9))).values.min(axis=1)
-    table, palette = larvae(activity).assign(lowest=lowest), colours(activity)
-    options = {"hue": "group", "hue_order": palette, "palette": palette, "dodge": True}
-    sns.stripplot(table, x="plate", y="lowest", size=7, alpha=0.5, jitter=False, ax=ax, **options)
+    _by_plate(ax, activity, lowest, ms=7, alpha=0.5)
     ax.set(xlabel="Plate", ylabel=f"Distance in a second of rest ({unit(activity)})")
-    ax.legend(loc="center left", bbox_to_anchor=(1, 0.5))
+    ax.legend(ax.lines, list(colours(activity)), **plotting.BESIDE)
     return ax
 
 
@@ -198,7 +195,7 @@ def unfolding() -> Figure:
 
 def scree(errors: pd.Series, rank: int, ax: Axes | None = None) -> Axes:
     """Draw reconstruction error against rank, and mark the rank in use."""
-    ax = style.axes(ax, height=2.6)
+    ax = plotting.axes(ax, height=2.6)
     ax.plot(errors.index, errors, "o-", color=style.COLOURS[0], ms=4)
     ax.axvline(rank, color=style.GREY, ls=":", label="rank used below")
     ax.set(xlabel="Rank (number of components)", ylabel="Relative error")

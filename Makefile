@@ -20,6 +20,7 @@ lab: $(READY)
 
 bench: $(READY)
 	$(BIN)/python tests/benchmarks/run.py
+	$(BIN)/python tests/benchmarks/features.py
 
 # Writes each .ipynb anew from its .py, which is the source.
 sync: $(READY)

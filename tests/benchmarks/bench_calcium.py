@@ -35,11 +35,11 @@ def searchlight_case(n_epochs, n_spots):
     )
 
 
-def corrected_case():
+def corrected_case(n_spots):
     """The two classifiers differ, so their maps agree only roughly."""
-    arguments = problem(400, 20)
+    arguments = problem(400, n_spots)
     return (
-        "Least-squares map of 20 spots, corrected by 200 rotations",
+        f"Least-squares map of {n_spots} spots, corrected by 200 rotations",
         "one uncorrected `cross_val_score(SVC)` map",
         lambda: calcium.corrected_searchlight(*arguments, n_rotations=200).scores,
         lambda: plain_map(*arguments),
@@ -47,8 +47,8 @@ def corrected_case():
     )
 
 
-def generalisation_case():
-    task = calcium.movement_task(calcium.simulate(3, minutes=20))
+def generalisation_case(rois):
+    task = calcium.movement_task(calcium.simulate(3, rois=rois, minutes=20))
     tensor, y = task.activity.isel(lag=slice(None, None, 3)), task.y
     values = tensor.values.astype(float)
 
@@ -64,7 +64,7 @@ def generalisation_case():
         return np.reshape(scores, (len(task.folds), values.shape[2], -1)).mean(axis=0)
 
     return (
-        "Shrinkage LDA by training and test lag, 300 ROIs",
+        f"Shrinkage LDA by training and test lag, {rois:,} ROIs",
         "scikit-learn's `ledoit_wolf` and a solver",
         lambda: lags.generalise(ShrinkageLDA(), tensor, y, task.folds)["auroc"].values,
         plain,
@@ -77,5 +77,7 @@ def cases():
     yield searchlight_case(100, 20)
     yield searchlight_case(400, 20)
     yield searchlight_case(400, 200)
-    yield corrected_case()
-    yield generalisation_case()
+    for n_spots in (20, 200):
+        yield corrected_case(n_spots)
+    for rois in (300, 3000):
+        yield generalisation_case(rois)

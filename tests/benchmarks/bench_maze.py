@@ -3,8 +3,9 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from ethobook import maze
+from ethobook import maze, tracks
 from ethobook.maze import geometry, inference, summary
+from scipy import stats
 from statsmodels.duration.hazard_regression import PHReg
 
 FIVE = ["path_length", "proximity", "wall_time", "target_quadrant", "annulus_time"]
@@ -58,8 +59,9 @@ def segments_case(animals):
     )
 
 
-def cox_case():
-    table = summary.trial_table(maze.simulate(13, probe=False))
+def cox_case(animals):
+    table = summary.trial_table(maze.simulate(13, animals=animals, probe=False))
+    reach = np.array([0, stats.t.ppf(0.975, animals - 2)])
 
     def fit(rows):
         model = PHReg(rows.latency, rows.group == "impaired", ~rows.censored, strata=rows.day)
@@ -67,7 +69,7 @@ def cox_case():
 
     def plain():
         others = [fit(table[table.animal != name]) for name in table.animal.unique()]
-        return np.exp(fit(table) + np.array([0, 2.0739]) * np.sqrt(23 * np.var(others)))
+        return np.exp(fit(table) + reach * np.sqrt((animals - 1) * np.var(others)))
 
     def ours():
         return (
@@ -76,7 +78,13 @@ def cox_case():
             .astype(float)
         )
 
-    return "Cox model and its jackknife, 24 animals", "statsmodels' PHReg", ours, plain, 1e-3
+    return (
+        f"Cox model and its jackknife, {animals} animals",
+        "statsmodels' PHReg",
+        ours,
+        plain,
+        1e-3,
+    )
 
 
 def reading_case(folder, animals):
@@ -98,12 +106,34 @@ def reading_case(folder, animals):
     )
 
 
+def deeplabcut_case(path, frames):
+    parts = ["nose", "neck", "centre", *(f"point{n}" for n in range(9))]
+    columns = pd.MultiIndex.from_product(
+        [["network"], parts, ["x", "y", "likelihood"]], names=["scorer", "bodyparts", "coords"]
+    )
+    values = np.random.default_rng(15).uniform(0.7, 1, (frames, len(columns)))
+    pd.DataFrame(values, columns=columns).to_csv(path)
+
+    def ours():
+        path.touch()  # or the last file read would come from memory
+        return tracks.read(path, bodypart="centre").values[:, 0]
+
+    def plain():
+        return pd.read_csv(path, header=[0, 1, 2], index_col=0)["network"]["centre"][["x", "y"]]
+
+    step = f"Reading DeepLabCut's 12 points, {frames:,} frames"
+    return step, "pandas, with no checks", ours, plain, 1e-9
+
+
 def cases():
     for animals in (24, 240):
         yield metrics_case(animals)
     for animals in (12, 120):
         yield segments_case(animals)
-    yield cox_case()
+    for animals in (24, 240):
+        yield cox_case(animals)
     with tempfile.TemporaryDirectory() as scratch:
         for animals in (12, 120):
             yield reading_case(Path(scratch, str(animals)), animals)
+        for frames in (9000, 90_000):
+            yield deeplabcut_case(Path(scratch, "points.csv"), frames)

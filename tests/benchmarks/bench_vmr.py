@@ -46,7 +46,8 @@ def permutation_case(plates, n=99):
         fish["group"].values[keep],
         fish["plate"].values[keep],
     )
-    folds, shuffled = design.plate_folds(plate, y), validation.permutations(y, n, within=plate)
+    folds = validation.unit_folds(plate.astype(int) % 4, y)
+    shuffled = validation.permutations(y, n, within=plate)
 
     def plain():
         ridge = make_pipeline(StandardScaler(), RidgeClassifier(alpha=len(folds[0][0])))
@@ -65,8 +66,8 @@ def permutation_case(plates, n=99):
     )
 
 
-def grid_case():
-    fish = vmr.simulate(13, plates=4, after=40)
+def grid_case(plates):
+    fish = vmr.simulate(13, plates=plates, after=40)
     y = np.unique(fish["group"].values, return_inverse=True)[1]
     folds, selector = (
         design.plate_folds(fish["plate"].values, y),
@@ -101,7 +102,7 @@ def grid_case():
         return pd.DataFrame(recipes).assign(s=scores).groupby(search.KEYS, sort=False)["s"].max()
 
     return (
-        f"Grid of {len(recipes)} recipes, 4 folds",
+        f"Grid of {len(recipes)} recipes, {len(fish)} larvae, {len(folds)} folds",
         "a Pipeline in GridSearchCV",
         ours,
         plain,
@@ -128,9 +129,10 @@ def reading_case(folder, plates):
 def cases():
     for plates in (6, 60):
         yield filter_case(plates)
-    for plates in (4, 10):
+    for plates in (4, 40):
         yield permutation_case(plates)
-    yield grid_case()
+    for plates in (4, 40):
+        yield grid_case(plates)
     with tempfile.TemporaryDirectory() as scratch:
         for plates in (3, 30):
             yield reading_case(Path(scratch, str(plates)), plates)

@@ -24,7 +24,7 @@ def measure(function):
         start = time.process_time()
         result = function()
         times.append(time.process_time() - start)
-    if min(times) > 5:  # tracing would take minutes
+    if min(times) > 20:  # tracing would take minutes
         return result, min(times), np.nan
     tracemalloc.start()
     function()
@@ -38,7 +38,7 @@ def compare(step, counterpart, ours, plain, tolerance):
     expected, plain_seconds, plain_peak = measure(plain)
     np.testing.assert_allclose(result, expected, atol=tolerance, err_msg=step)
     row = {"step": step, "counterpart": counterpart, "seconds": seconds}
-    row |= {"times_faster": plain_seconds / seconds, "memory_ratio": peak / plain_peak}
+    row |= {"times_faster": plain_seconds / seconds, "mb": peak / 1e6, "plain_mb": plain_peak / 1e6}
     print(f"{step}: {seconds:.3g} s, {row['times_faster']:.1f} times as fast", flush=True)
     return row
 

@@ -49,7 +49,8 @@ def brain(
     size = np.clip(900 * width**2 / recording.sizes["roi"], 0.3, 12 * width)
     many = recording.sizes["roi"] > MANY_ROIS
     outline: dict[str, Any] = {"edgecolors": "#BBBBBB", "linewidths": 0 if many else 0.2}
-    dots = ax.scatter(*layout(recording).T, size, values, rasterized=many, **outline | scale)
+    x, y = layout(recording).T
+    dots = ax.scatter(x, y, size, values, rasterized=many, **outline | scale)
     ax.set(aspect="equal", xticks=[], yticks=[])
     ax.spines[:].set_visible(False)
     if "position" not in recording:
@@ -77,8 +78,8 @@ def maps(
     for ax, (name, colours) in zip(axes, named.items(), strict=True):
         dots = brain(recording, colours, ax, 6 / min(columns, len(named)), **scale)
         if ringed is not None:
-            marked = layout(recording)[np.asarray(ringed)]
-            ax.scatter(*marked.T, dots.get_sizes(), fc="none", ec="black", lw=1.2)
+            x, y = layout(recording)[np.asarray(ringed)].T
+            ax.scatter(x, y, dots.get_sizes(), fc="none", ec="black", lw=1.2)
         ax.set_title(name)
     if "region" in recording and len(named) == 1:
         places = pd.DataFrame(layout(recording)).groupby(recording["region"].values)

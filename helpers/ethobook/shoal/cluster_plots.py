@@ -58,7 +58,7 @@ def scatters(points: np.ndarray, labels: Mapping[str, np.ndarray], names: list[s
     kind = drawing.projection(points.shape[1])
     fig, axes = plotting.panels(len(labels), 2, 2.7, subplot_kw=kind)
     for ax, (title, found) in zip(axes, labels.items(), strict=True):
-        ax.scatter(*points.T, c=_colours(found), s=6, lw=0, alpha=0.8, rasterized=True)
+        ax.scatter(*points.T, color=_colours(found), sizes=[6], lw=0, alpha=0.8, rasterized=True)
         ax.set_title(title)
         ax.margins(0)
         drawing.box(ax, names)
@@ -95,7 +95,7 @@ def training(fitted: Representations, held_out: np.ndarray) -> Figure:
     left.plot(history["train"], "--", color=COLOURS["autoencoder"], label="training")
     left.plot(history["held_out"], color=COLOURS["autoencoder"], label="held out")
     left.set(xlabel="Epoch", ylabel="Mean squared error", title="The autoencoder learns")
-    left.xaxis.get_major_locator().set_params(integer=True)
+    left.locator_params("x", integer=True)
     left.legend()
     _errors(right, fitted.errors, held_out)
     left.set_ylim(0, 1.35 * max(history.max(axis=None), fitted.errors[held_out].mean().max()))
@@ -141,7 +141,8 @@ def sharpening(spaces: Mapping[str, np.ndarray], labels: Mapping[str, np.ndarray
     """Draw latent spaces on their first two principal components, coloured by their clusters."""
     fig, axes = plotting.panels(len(labels), 4, 3)
     for ax, (name, found) in zip(axes, labels.items(), strict=True):
-        ax.scatter(*PCA(2).fit_transform(spaces[name]).T, c=_colours(found), s=7, lw=0)
+        x, y = PCA(2).fit_transform(spaces[name]).T
+        ax.scatter(x, y, c=_colours(found), s=7, lw=0)
         ax.set(title=name, xlabel="PC 1", ylabel="PC 2")
     return fig
 

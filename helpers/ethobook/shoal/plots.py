@@ -157,8 +157,8 @@ def p_values(p: dict[str, np.ndarray]) -> Figure:
     """Draw a histogram for each named set of p-values."""
     fig, axes = plotting.panels(len(p), 4, 2.4, sharey=True)
     for ax, (name, values) in zip(axes, p.items(), strict=True):
-        bars = ax.hist(values, np.linspace(0, 1, 21), color=style.GREY)[2]
-        bars[0].set_color(style.COLOURS[1])
+        ax.hist(values, 20, range=(0, 1), color=style.GREY)
+        ax.patches[0].set_color(style.COLOURS[1])
         ax.set(xlabel="p", title=f"{name}: {(values < 0.05).mean():.0%} below 0.05")
     axes[0].set_ylabel("Experiments")
     return fig

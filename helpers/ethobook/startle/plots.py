@@ -177,7 +177,7 @@ def distributions(table: pd.DataFrame, classes: np.ndarray) -> Figure:
     shown, classes = _on_log_scale(table)[used].astype(np.float32), classes[used]
     fig, axes = plotting.panels(shown.shape[1], 3, 1.2, 0.4)
     for ax, (feature, values) in zip(axes, shown.items(), strict=True):
-        edges = np.histogram_bin_edges(values, 30)
+        edges = np.histogram_bin_edges(values, 30).tolist()
         for name, colour in colours.items():
             own = values[classes == name]
             ax.hist(own, edges, density=True, histtype="stepfilled", color=colour, alpha=0.55)

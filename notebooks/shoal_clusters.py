@@ -795,7 +795,8 @@ report.methods(
     f"shuffles {'within' if is_repeated(recordings) else 'of whole'} shoals, and single measures "
     "against each shuffle's largest statistic [@westfall1993].",
     not no_prediction
-    and "A ridge discriminant named each recording's group, with each shoal held out in turn.",
+    and f"A ridge discriminant named each recording's group, in {len(trained['paper'])} folds of "
+    "held-out shoals.",
     not (no_prediction or why_not) and "It was refitted to 999 shuffles [@ojala2010].",
     f"The seed was {seed}.",
 )

@@ -565,5 +565,6 @@ report.methods(
     f" by least squares, adjusted for {', '.join(['plate', *effects.attrs['covariates']])}, with "
     "jackknife intervals and Holm's correction [@holm1979]. A ridge classifier's AUROC on held-out "
     f"larvae was tested against {len(test.null)} shuffles within plates [@ojala2010].",
-    f"The tensor was decomposed by CP at rank {cp_rank} [@kossaifi2019], with seed {seed}.",
+    f"The tensor was decomposed by CP at rank {cp_rank}, with TensorLy's alternating least "
+    f"squares scheme [@kossaifi2019] and seed {seed}.",
 )

@@ -8,13 +8,14 @@ import numpy as np
 import pandas as pd
 from ethobook import validation, vmr
 from ethobook.validation import classifiers
-from ethobook.vmr import design, search, selectors, windows
+from ethobook.vmr import cp, design, search, selectors, windows
 from scipy import stats
 from sklearn.linear_model import RidgeClassifier
 from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import StandardScaler
 from statsmodels.stats.multitest import multipletests
+from tensorly.decomposition import parafac
 
 
 def filter_case(plates):
@@ -64,6 +65,19 @@ def permutation_case(plates, n=99):
         plain,
         1e-9,
     )
+
+
+def cp_case(plates, rank=5):
+    tensor = np.ascontiguousarray(vmr.simulate(15, plates=plates).values)
+
+    def plain():
+        options = {"tol": cp.TOLERANCE, "l2_reg": cp.RIDGE, "random_state": 0}
+        return np.vstack(parafac(tensor, rank, 50, "random", **options).factors)
+
+    def ours():
+        return np.vstack(cp.factorise(tensor, rank, 50, 0))
+
+    return f"CP of rank {rank}, {len(tensor)} larvae", "TensorLy's `parafac`", ours, plain, 1e-5
 
 
 def grid_case(plates):
@@ -133,6 +147,8 @@ def cases():
         yield permutation_case(plates)
     for plates in (4, 40):
         yield grid_case(plates)
+    for plates in (6, 60):
+        yield cp_case(plates)
     with tempfile.TemporaryDirectory() as scratch:
         for plates in (3, 30):
             yield reading_case(Path(scratch, str(plates)), plates)

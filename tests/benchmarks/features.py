@@ -105,6 +105,6 @@ if __name__ == "__main__":
         grows, usual = SIZES[study]
         with tempfile.TemporaryDirectory() as scratch:
             small, large = (measure(study, Path(scratch, str(n)), n) for n in (usual, 10 * usual))
-        table = small.join(large, rsuffix="_tenfold").assign(grows=grows, usual=usual)
+        table = small.join(large.add_suffix("_tenfold")).assign(grows=grows, usual=usual)
         print(table.round(2).to_string(), flush=True)
         table.to_csv(DATA / "benchmarks" / f"{study}_features.csv", float_format="%.3g")

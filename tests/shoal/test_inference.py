@@ -117,3 +117,15 @@ def test_the_controls_expose_a_score_that_rests_on_gaps(experiment):
     assert found.loc["recommended, other random starts of the motifs", "p"] < 0.05
     assert found.loc["recommended, fish and gaps made equal", "p"] > 0.05
     assert found.loc["recommended, shuffled among like recordings", "p"] == 1
+
+
+@pytest.mark.parametrize(("shoals", "n_folds"), [(50, 50), (51, 10)])
+def test_very_many_shoals_share_folds_that_ignore_the_groups(shoals, n_folds):
+    rows = pd.DataFrame({"shoal": np.arange(shoals).repeat(2)})
+    first, second = (
+        [test.tolist() for _, test in design.folds(rows.assign(group=rows["shoal"] % groups))]
+        for groups in (2, 3)
+    )
+    assert first == second
+    assert len(first) == n_folds
+    assert sum(rows["shoal"][test].nunique() for test in first) == shoals

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from ethobook import validation, vmr
 from ethobook.vmr import correction, design, inference, models, search, selectors, tensor, windows
-from ethobook.vmr.cp import CP
+from ethobook.vmr.cp import CP, factorise
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
@@ -12,6 +12,7 @@ from sklearn.model_selection import cross_val_score
 from sklearn.naive_bayes import GaussianNB
 from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import parametrize_with_checks
+from tensorly.decomposition import parafac
 
 
 @pytest.fixture(scope="module")
@@ -93,6 +94,14 @@ def test_cp_recovers_planted_components_and_projects_new_larvae(fish):
     for found, truth in [(model.time_factors_, c), (model.transform(planted[100:]), a[100:])]:
         match = abs(np.corrcoef(found, truth, rowvar=False)[:2, 2:])
         assert match.max(axis=0) == pytest.approx(1, abs=1e-3)
+
+
+@given(st.tuples(*[st.integers(4, 9)] * 3), st.integers(1, 3), st.integers(0, 99))
+def test_factors_are_those_of_tensorly(shape, rank, seed):
+    values = np.random.default_rng(seed).gamma(1, size=shape)
+    expected = parafac(values, rank, 30, "random", tol=1e-6, l2_reg=1e-9, random_state=seed).factors
+    for found, factor in zip(factorise(values, rank, 30, seed), expected, strict=True):
+        assert found == pytest.approx(factor, abs=1e-6)
 
 
 def test_the_shared_search_equals_a_plain_pipeline(fish):

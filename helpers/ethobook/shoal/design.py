@@ -10,6 +10,8 @@ import pandas as pd
 
 from ethobook import validation
 
+MAX_FOLDS = 50  # with a fold for each shoal, the work grows with the square of their number
+
 
 def is_repeated(recordings: pd.DataFrame) -> bool:
     """Say whether a shoal was filmed in several groups, as in a time course."""
@@ -79,5 +81,10 @@ def why_no_prediction(recordings: pd.DataFrame) -> str:
 
 
 def folds(recordings: pd.DataFrame) -> validation.Folds:
-    """Hold out each shoal in turn, with all its recordings."""
-    return validation.unit_folds(recordings["shoal"], recordings["group"], len(recordings))
+    """Hold out each shoal in turn, with all its recordings, or a tenth of very many shoals.
+
+    The folds ignore the groups, which keeps permutation tests exact.
+    """
+    shoals = recordings["shoal"]
+    n_folds = MAX_FOLDS if shoals.nunique() <= MAX_FOLDS else 10
+    return validation.unit_folds(shoals, np.zeros(len(shoals)), n_folds)

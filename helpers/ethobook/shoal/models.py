@@ -107,7 +107,7 @@ def recommended_input(shoals: Shoals, snippets: pd.DataFrame | None = None) -> p
 def fit(
     pipeline: Pipeline, X: pd.DataFrame, recordings: pd.DataFrame, n_jobs: int = 1
 ) -> list[Pipeline]:
-    """Fit a model once for each held-out shoal."""
+    """Fit a model once for each of `design.folds`."""
     labels = recordings["group"].to_numpy(object)
     return validation.fit_folds(pipeline, X, labels, design.folds(recordings), n_jobs)
 

@@ -7,11 +7,14 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 from sklearn.base import BaseEstimator, TransformerMixin
-from tensorly.decomposition import parafac
+from tensorly.random import random_cp
 from tensorly.tenalg import khatri_rao
 
 from ethobook.errors import InputError
 from ethobook.vmr.tensor import after
+
+TOLERANCE = 1e-6  # the least change in the relative error that is worth another round
+RIDGE = 1e-9  # keeps the steps solvable when a small tensor needs fewer components
 
 
 class CP(TransformerMixin, BaseEstimator):
@@ -34,16 +37,8 @@ class CP(TransformerMixin, BaseEstimator):
         X = after(X)
         spread = X.values.std(axis=(0, 2), keepdims=True)
         self.scale_ = np.where(spread > 0, spread, 1.0)
-        tensor = X.values / self.scale_
-        _, (larva, measurement, time) = parafac(
-            tensor,
-            self.rank,
-            n_iter_max=self.max_iter,
-            init="random",
-            tol=1e-6,
-            l2_reg=1e-9,  # keeps the steps solvable when a small tensor needs fewer components
-            random_state=self.random_state,
-        )
+        tensor = np.divide(X.values, self.scale_, order="C")
+        larva, measurement, time = factorise(tensor, self.rank, self.max_iter, self.random_state)
         lengths = [np.linalg.norm(factor, axis=0) for factor in (larva, measurement, time)]
         order = np.argsort(-np.prod(lengths, axis=0))
         names = [f"component {number + 1}" for number in range(self.rank)]
@@ -67,6 +62,33 @@ class CP(TransformerMixin, BaseEstimator):
         unfolded = (after(X).values / self.scale_).reshape(len(X), -1)
         scores = unfolded @ np.linalg.pinv(self.patterns()).T
         return pd.DataFrame(scores, X["larva"].to_index(), self.time_factors_.columns)
+
+
+def factorise(tensor: np.ndarray, rank: int, max_iter: int, seed: int) -> list[np.ndarray]:
+    """Return a (length, rank) factor for each of three axes, by alternating least squares.
+
+    These are the steps of TensorLy's `parafac`. Here the first two axes share one product with
+    the tensor, which is never copied.
+    """
+
+    def solve(products: np.ndarray, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+        gram = (first.T @ first) * (second.T @ second) + RIDGE * np.eye(rank)
+        return np.linalg.solve(gram, products.T).T
+
+    a, b, c = random_cp(tensor.shape, rank, normalise_factors=False, random_state=seed).factors
+    rows, total, before = tensor.reshape(-1, len(c)), np.vdot(tensor, tensor), np.inf
+    for _ in range(max_iter):
+        shared = (rows @ c).reshape(len(a), len(b), rank)
+        a = solve(np.einsum("ijr,jr->ir", shared, b), b, c)
+        b = solve(np.einsum("ijr,ir->jr", shared, a), a, c)
+        products = (khatri_rao([a, b]).T @ rows).T
+        c = solve(products, a, b)
+        fitted = ((a.T @ a) * (b.T @ b) * (c.T @ c)).sum()
+        error = np.sqrt(abs(total + fitted - 2 * np.vdot(products, c)) / total)
+        if abs(before - error) < TOLERANCE:
+            break
+        before = error
+    return [a, b, c]
 
 
 def scree(activity: xr.DataArray, ranks: Iterable[int], seed: int = 0) -> pd.Series:

@@ -539,8 +539,9 @@ if not why_not:
 # ## The comparison
 #
 # The sternest test is to name the group of a shoal that the model has never seen. Each shoal is
-# held out in turn, and each of its recordings gets one prediction. Three models share one simple
-# classifier, which picks the group with the nearest mean. They differ in what they are shown.
+# held out in turn (of over 50, a tenth at a time), and each of its recordings gets one prediction.
+# Three models share one simple classifier, which picks the group with the nearest mean. They differ
+# in what they are shown.
 #
 # - **baseline**: the mean speed.
 # - **paper**: the recording's shares of the $k$ clusters of the autoencoder's latents.

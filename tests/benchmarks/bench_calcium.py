@@ -1,8 +1,8 @@
 import numpy as np
 from ethobook import calcium, validation
-from ethobook.calcium import lags, spots
+from ethobook.calcium import assemblies, lags, spots
 from ethobook.calcium.discriminants import ShrinkageLDA
-from scipy import linalg
+from scipy import linalg, stats
 from sklearn.covariance import ledoit_wolf
 from sklearn.model_selection import cross_val_score
 
@@ -72,6 +72,22 @@ def generalisation_case(rois):
     )
 
 
+def shifts_case(rois, n=39):
+    raster = assemblies.frames(calcium.movement_task(calcium.simulate(4, rois=rois, minutes=20)))
+    raster = raster[:, raster.any(axis=0)]
+
+    def plain():
+        z = stats.zscore(raster)
+        copies = (assemblies.shifted(z, seed) for seed in range(n))
+        return [linalg.eigvalsh(copy.T @ copy / len(copy))[-1] for copy in copies]
+
+    def ours():
+        return assemblies.shifted_tops(raster, np.arange(n))
+
+    step = f"Null of the assemblies, {rois:,} ROIs, {n} shifts"
+    return step, "SciPy's `eigvalsh` of each copy's correlations", ours, plain, 1e-3
+
+
 def cases():
     calcium.searchlight(*problem(100, 1))  # compile
     yield searchlight_case(100, 20)
@@ -81,3 +97,5 @@ def cases():
         yield corrected_case(n_spots)
     for rois in (300, 3000):
         yield generalisation_case(rois)
+    for rois in (300, 3000):
+        yield shifts_case(rois)

@@ -27,12 +27,12 @@ from ethobook.book.page import render_report
 from ethobook.resources import DATA
 
 SEED = 41
-SIZES = {  # what grows, and its usual number
-    "vmr": ("plates", 4),
-    "maze": ("animals", 12),
-    "shoal": ("shoals", 3),
-    "startle": ("animals", 8),
-    "calcium": ("rois", 150),
+SIZES = {  # what may grow, and its usual number
+    "vmr": {"plates": 4},
+    "maze": {"animals": 12},
+    "shoal": {"shoals": 3, "duration": 60},
+    "startle": {"animals": 8},
+    "calcium": {"rois": 150, "minutes": 20},
 }
 POLL = 0.02  # s
 
@@ -86,9 +86,9 @@ def sections(chapter, data, results):
     return table.groupby("step", sort=False).agg({"seconds": "sum", "gb": "max"})
 
 
-def measure(study, folder, size):
+def measure(study, folder, sizes):
     write = importlib.import_module(f"ethobook.{study}").write_example
-    data, results = write(folder / "data", SEED, **{SIZES[study][0]: size}), folder / "results"
+    data, results = write(folder / "data", SEED, **sizes), folder / "results"
     rows = {("", f"check {study}"): in_shell("check", study, data)}
     for chapter in select(study):
         options = ["--data", data, "--out", results, "-p", "n_jobs", 1]
@@ -102,9 +102,10 @@ def measure(study, folder, size):
 if __name__ == "__main__":
     os.environ |= dict.fromkeys(THREAD_LIMITS, "1") | {"MPLBACKEND": "Agg"}
     for study in sys.argv[1:] or SIZES:
-        grows, usual = SIZES[study]
         with tempfile.TemporaryDirectory() as scratch:
-            small, large = (measure(study, Path(scratch, str(n)), n) for n in (usual, 10 * usual))
-        table = small.join(large.add_suffix("_tenfold")).assign(grows=grows, usual=usual)
+            table = measure(study, Path(scratch, "usual"), SIZES[study])
+            for grows, usual in SIZES[study].items():
+                large = measure(study, Path(scratch, grows), SIZES[study] | {grows: 10 * usual})
+                table = table.join(large.add_suffix(f"_{grows}"))
         print(table.round(2).to_string(), flush=True)
         table.to_csv(DATA / "benchmarks" / f"{study}_features.csv", float_format="%.3g")

@@ -278,6 +278,16 @@ def test_planted_assemblies_are_recovered(task, source):
     assert assemblies.jaccard(planted, members).max(axis=1).min() >= 0.8
 
 
+@given(st.integers(20, 60), st.integers(2, 80), st.floats(0, 1), st.integers(0, 99))
+def test_shifted_tops_are_those_of_the_dense_correlations(frames, rois, density, seed):
+    rng = np.random.default_rng(seed)
+    raster = rng.gamma(2, size=(frames, rois)) * (rng.random((frames, rois)) < density)
+    raster[0] += 1
+    dense = [np.corrcoef(assemblies.shifted(raster, s).T) for s in range(3)]
+    expected = np.linalg.eigvalsh(dense)[:, -1]
+    assert assemblies.shifted_tops(raster, np.arange(3)) == pytest.approx(expected, rel=1e-4)
+
+
 def test_shifted_traces_fool_the_bound_but_not_the_null(task):
     raster = assemblies.frames(task)
     _, spectrum = assemblies.control(raster, assemblies.spectrum(raster))

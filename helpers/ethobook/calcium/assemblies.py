@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 from scipy import linalg, sparse, stats
+from scipy.sparse.linalg import LinearOperator, eigsh
 
 from ethobook import parallel
 from ethobook.calcium import bouts, components
@@ -70,8 +71,35 @@ def why_not(raster: np.ndarray) -> str:
 
 def shifted(raster: np.ndarray, seed: int = 0) -> np.ndarray:
     """Rotate each ROI in time by its own amount. This keeps its dynamics and ends all synchrony."""
-    shifts = np.random.default_rng(seed).integers(len(raster), size=raster.shape[1:])
+    shifts = _shifts(raster.shape, seed)
     return np.array([np.roll(*pair) for pair in zip(raster.T, shifts, strict=True)]).T
+
+
+def shifted_tops(raster: np.ndarray, seeds: np.ndarray, n_jobs: int = 1) -> np.ndarray:
+    """Return the largest eigenvalue of the correlations in each seed's `shifted` copy.
+
+    A raster is mostly zeros, so Lanczos's method on its other values takes time in step with the
+    ROIs, where forming the correlations takes their square. Every ROI must vary.
+    """
+    n_frames, n_rois = raster.shape
+    scaled = sparse.csc_array(raster).astype(float)
+    counts, variances = np.diff(scaled.indptr), (scaled**2).mean(axis=0) - scaled.mean(axis=0) ** 2
+    scaled.data /= np.sqrt(variances).repeat(counts)
+    means = scaled.mean(axis=0)
+
+    def top(seed: int) -> float:
+        moved = scaled.indices + _shifts(raster.shape, seed).repeat(counts)
+        copy = sparse.csc_array((scaled.data, moved % n_frames, scaled.indptr), raster.shape)
+        turned = copy.T
+
+        def correlate(weights: np.ndarray) -> np.ndarray:
+            return turned @ (copy @ weights) / n_frames - means * (means @ weights)
+
+        correlations = LinearOperator((n_rois, n_rois), correlate, dtype=float)
+        start = np.random.default_rng(seed).normal(size=n_rois)
+        return eigsh(correlations, 1, v0=start, tol=1e-4, return_eigenvectors=False)[0]
+
+    return np.array(parallel.each(top, seeds, n_jobs, "Shifted copies", threads=True))
 
 
 def spectrum(raster: np.ndarray, n_shifts: int = 39, seed: int = 0, n_jobs: int = 1) -> Spectrum:
@@ -83,11 +111,7 @@ def spectrum(raster: np.ndarray, n_shifts: int = 39, seed: int = 0, n_jobs: int 
         raise InputError(reason)
     z = _standard(raster)
     seeds = np.random.default_rng(seed).integers(2**32, size=n_shifts)
-
-    def top(shift_seed: int) -> float:
-        return linalg.eigvalsh(_gram(shifted(z, shift_seed)))[-1]
-
-    tops = np.sort(parallel.each(top, seeds, n_jobs, "Shifted copies", threads=True))
+    tops = np.sort(shifted_tops(raster[:, np.ptp(raster, axis=0) > 0], seeds, n_jobs))
     n_frames, n_rois = z.shape
     analytic = (1 + np.sqrt(n_rois / n_frames)) ** 2 + n_rois ** (-2 / 3)
     bound = tops[-max((n_shifts + 1) // 20, 1)]
@@ -101,6 +125,10 @@ def control(raster: np.ndarray, real: Spectrum, seed: int = 0) -> tuple[np.ndarr
     """
     copy = shifted(raster, seed)
     return copy, replace(real, eigenvalues=linalg.eigvalsh(_gram(_standard(copy)))[::-1])
+
+
+def _shifts(shape: tuple[int, ...], seed: int) -> np.ndarray:
+    return np.random.default_rng(seed).integers(shape[0], size=shape[1:])
 
 
 def _standard(raster: np.ndarray) -> np.ndarray:
@@ -150,7 +178,8 @@ def find(raster: np.ndarray, n_components: int, z_max: float = 2.0, seed: int = 
     if n_components < 1:
         return np.zeros((0, raster.shape[1]), bool)
     z = zscore(raster[:, active])
-    vectors = linalg.eigh(_gram(z))[1][:, ::-1][:, :n_components]
+    side = min(z.shape)
+    vectors = linalg.eigh(_gram(z), subset_by_index=(side - n_components, side - 1))[1][:, ::-1]
     if z.shape[1] > len(z):
         vectors = z.T @ vectors
     found = _merged(promax(vectors / np.linalg.norm(vectors, axis=0).astype(float)), z_max)

@@ -19,8 +19,9 @@ lab: $(READY)
 	$(BIN)/ethobook lab
 
 bench: $(READY)
-	$(BIN)/python tests/benchmarks/run.py
+	$(BIN)/python tests/benchmarks/steps.py
 	$(BIN)/python tests/benchmarks/features.py
+	$(BIN)/python tests/benchmarks/waits.py
 
 # Writes each .ipynb anew from its .py, which is the source.
 sync: $(READY)

@@ -9,22 +9,19 @@ import contextlib
 import importlib
 import io
 import os
-import subprocess
 import sys
 import tempfile
-import threading
-import time
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import nbformat
 import pandas as pd
-import psutil
 from ethobook.book import cells, folders
 from ethobook.book.chapters import select
 from ethobook.book.execute import THREAD_LIMITS
 from ethobook.book.page import render_report
 from ethobook.resources import DATA
+from usage import in_process, in_shell
 
 SEED = 41
 SIZES = {  # what may grow, and its usual number
@@ -34,38 +31,6 @@ SIZES = {  # what may grow, and its usual number
     "startle": {"animals": 8},
     "calcium": {"rois": 150, "minutes": 20},
 }
-POLL = 0.02  # s
-
-
-def in_shell(*arguments):
-    """Return the CPU seconds and the peak resident GB of a command with its kernel."""
-    command = [sys.executable, "-m", "ethobook", *map(str, arguments)]
-    process, seconds, peak = psutil.Popen(command, stdout=subprocess.DEVNULL), {}, 0
-    while process.poll() is None:
-        with contextlib.suppress(psutil.NoSuchProcess):
-            family = [process, *process.children(recursive=True)]
-            seconds |= {member.pid: sum(member.cpu_times()[:2]) for member in family}
-            peak = max(peak, sum(member.memory_info().rss for member in family))
-        time.sleep(POLL)
-    if process.returncode:
-        sys.exit(f"Failed: {' '.join(command)}")
-    return sum(seconds.values()), peak / 1e9
-
-
-def in_process(function, *arguments):
-    """Return the CPU seconds of a call, and this process's peak resident GB during it."""
-    process, done = psutil.Process(), threading.Event()
-    sizes = []
-
-    def watch():
-        while not done.wait(POLL):
-            sizes.append(process.memory_info().rss)
-
-    threading.Thread(target=watch, daemon=True).start()
-    start = time.thread_time()
-    function(*arguments)
-    done.set()
-    return time.thread_time() - start, max([*sizes, process.memory_info().rss]) / 1e9
 
 
 def sections(chapter, data, results):
@@ -89,10 +54,10 @@ def sections(chapter, data, results):
 def measure(study, folder, sizes):
     write = importlib.import_module(f"ethobook.{study}").write_example
     data, results = write(folder / "data", SEED, **sizes), folder / "results"
-    rows = {("", f"check {study}"): in_shell("check", study, data)}
+    rows = {("", f"check {study}"): in_shell("check", study, data)[1:]}
     for chapter in select(study):
         options = ["--data", data, "--out", results, "-p", "n_jobs", 1]
-        rows["", f"run {chapter.name}"] = in_shell("run", chapter.name, *options)
+        rows["", f"run {chapter.name}"] = in_shell("run", chapter.name, *options)[1:]
         with ProcessPoolExecutor(1, max_tasks_per_child=1) as fresh:
             timed = fresh.submit(sections, chapter, data, results).result()
         rows |= {(chapter.name, step): tuple(row) for step, row in timed.iterrows()}

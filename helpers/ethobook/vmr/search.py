@@ -135,11 +135,15 @@ def cross_validate(
 ) -> pd.DataFrame:
     """Return `best_settings` over folds, selecting features inside each. See `Trainer`."""
 
-    def score(fold: tuple[np.ndarray, np.ndarray]) -> pd.DataFrame:
-        train, test = fold
-        return Trainer(X[train], y[train], **trainer).score(recipes, X[test], y[test])
+    def score(job: tuple[np.ndarray, np.ndarray, str]) -> pd.DataFrame:
+        train, test, matricization = job
+        own = [recipe for recipe in recipes if recipe.matricization == matricization]
+        return Trainer(X[train], y[train], **trainer).score(own, X[test], y[test])
 
-    return best_settings(parallel.each(score, folds, n_jobs, "Searching folds"))
+    # Matricizations share nothing, so each can go to a worker of its own.
+    names = dict.fromkeys(recipe.matricization for recipe in recipes)
+    jobs = [(train, test, name) for train, test in folds for name in names]
+    return best_settings(parallel.each(score, jobs, n_jobs, "Searching matrices in folds"))
 
 
 def best_settings(folds: Sequence[pd.DataFrame]) -> pd.DataFrame:

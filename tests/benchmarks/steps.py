@@ -1,4 +1,4 @@
-"""Time each hot step beside its plain counterpart: `python tests/benchmarks/run.py [STUDY...]`.
+"""Time each hot step beside its plain counterpart: `python tests/benchmarks/steps.py [STUDY...]`.
 
 Each `bench_<study>.py` has `cases()`, which yields a `(step, counterpart, ours, plain, tolerance)`
 for each size. `ours` and `plain` take no arguments, and must give the same numbers within the

@@ -55,6 +55,20 @@ def test_the_solver_reaches_libsvms_optimum(seed, n):
     assert np.all((weights * sign > -1e-6) & (weights * sign < 1 + 1e-6))
 
 
+@pytest.mark.parametrize("degree", [1, 2, 3])
+def test_the_solver_converges_on_epochs_that_differ_by_rounding_error(degree):
+    for seed in range(100):
+        rng = np.random.default_rng(seed)
+        x = rng.normal(size=(12, 5))[rng.integers(12, size=60)] + rng.normal(0, 1e-4, (60, 5))
+        kernel, sign = (x @ x.T / 5 + 1) ** degree, np.resize([1, -1], 60)
+        weights, converged = smo.solve(*(a.astype(np.float32) for a in (kernel, sign, np.ones(60))))
+        assert converged
+        svm, theirs = SVC(kernel="precomputed").fit(kernel, sign), np.zeros(60)
+        theirs[svm.support_] = svm.dual_coef_[0]
+        ours, best = (w @ sign - w @ kernel @ w / 2 for w in (weights, theirs))
+        assert ours == pytest.approx(best, abs=0.02)
+
+
 def test_scaling_is_fitted_on_training_rows():
     X, y, neighbours, folds = problem()
     X = X * np.arange(1, 41) + 100

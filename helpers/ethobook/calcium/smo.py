@@ -10,6 +10,9 @@ from ethobook.compiling import compiled
 
 TOLERANCE = 1e-3
 MAX_STEPS = 2_000_000
+# Between near twins, rounding hides the curvature. Taking too little of it would overshoot, and
+# swing their weights to and fro for ever, so it is at least this share of the diagonal.
+FLATTEST = np.float32(1e-6)
 BARRED = np.float32(1e30)
 f32, i32 = np.float32, np.int32
 
@@ -19,7 +22,7 @@ def solve(kernel: np.ndarray, sign: np.ndarray, cost: np.ndarray) -> tuple[np.nd
     """Return each row's signed weight in the decision function, and whether they converged.
 
     `kernel` is (n, n), `sign` is +1 or -1, and `cost` is C for a training row and 0 for any
-    other, so that all folds can share one matrix. All are float32.
+    other, so that all folds can share one matrix. All are float32, and the diagonal is positive.
     """
     n = len(sign)
     weight, residual = np.zeros(n), sign.copy()
@@ -47,19 +50,19 @@ def solve(kernel: np.ndarray, sign: np.ndarray, cost: np.ndarray) -> tuple[np.nd
 
         # The partner whose fall gains most. Its number rides in the gain's lowest bits.
         peak, own, first = residual[i] + at_high[i], diagonal[i], kernel[i]
-        widest, best = i32(0), i32(0)
+        widest, best, least = i32(0), i32(0), FLATTEST * own
         for k in range(n):
             gap = f32(peak - residual[k] - at_low[k])
             gap = gap if gap > 0 else f32(0)
             curve = f32(own + diagonal[k] - first[k] - first[k])
-            gain = f32(gap * gap / (curve if curve > f32(1e-12) else f32(1e-12)))
+            gain = f32(gap * gap / (curve if curve > least else least))
             widest = max(widest, f32(gap).view(i32))
             best = max(best, i32((gain.view(i32) & ~row_bits) | rows[k]))
         if i32(widest).view(f32) < TOLERANCE:
             return weight, True
         j = best & row_bits
 
-        curvature = max(own + diagonal[j] - 2.0 * first[j], 1e-12)
+        curvature = max(own + diagonal[j] - 2.0 * first[j], least)
         step = min((peak - residual[j]) / curvature, high[i] - weight[i], weight[j] - low[j])
         weight[i] += step
         weight[j] -= step

@@ -86,6 +86,15 @@ def test_the_stack_tunes_prunes_and_ignores_n_jobs(monkeypatch):
     np.testing.assert_allclose(parallel.predict_proba(X), fitted.predict_proba(X), atol=1e-6)
 
 
+def test_only_the_svms_see_a_bounded_share_of_each_class(monkeypatch):
+    monkeypatch.setattr(stack, "MAX_SVM_TRIALS", 40)
+    y = np.arange(300) % 10 == 0
+    X = pd.DataFrame(np.random.default_rng(2).normal(size=(300, 3)), np.arange(300) // 50)
+    members = stack.Stack(n_folds=2).fit(X.add(y, axis=0), y).members_
+    assert members["svmRadial"].calibrated_classifiers_[0].estimator.shape_fit_[0] == 40 + 30
+    assert members["lda"].priors_ == pytest.approx([0.9, 0.1])
+
+
 def test_the_full_grids_are_carets_and_can_be_fitted():
     sizes = [len(learners.grid(name, "paper")) for name in learners.NAMES]
     assert sizes == [1, 1, 1, 3, 108, 3, 1, 3, 27]

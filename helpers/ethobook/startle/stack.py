@@ -19,6 +19,7 @@ from ethobook.validation import auroc, class_metrics, classifiers, unit_folds
 from ethobook.validation.estimators import LikeliestClass
 
 RIDGE = 1e-4  # too weak to move a weight that the data fix, but keeps the others finite
+MAX_SVM_TRIALS = 5000  # of each class, since an SVM's time grows with their square
 
 
 def weigh(probabilities: pd.DataFrame, y: np.ndarray) -> pd.DataFrame:
@@ -131,7 +132,14 @@ def _fit_all(tried: list, X: np.ndarray, y: np.ndarray, seed: int) -> tuple[Any,
     """Screen and scale once, for all the models."""
     prepare = make_pipeline(screening.screen(), StandardScaler())
     z = prepare.fit_transform(X)
-    return prepare, [classifiers.fit(learners.learner(n, s, z, seed), z, y) for n, s in tried]
+    shuffled = pd.Series(y).sample(frac=1, random_state=seed)
+    some = np.sort(shuffled.groupby(shuffled).head(MAX_SVM_TRIALS).index)
+
+    def fit(name: str, settings: dict[str, Any]) -> Any:
+        rows = some if name.startswith("svm") else slice(None)
+        return classifiers.fit(learners.learner(name, settings, z, seed), z[rows], y[rows])
+
+    return prepare, [fit(*one) for one in tried]
 
 
 def _try_all(tried: list, X: np.ndarray, y: np.ndarray, seed: int, fold: tuple) -> np.ndarray:

@@ -86,5 +86,7 @@ def folds(recordings: pd.DataFrame) -> validation.Folds:
     The folds ignore the groups, which keeps permutation tests exact.
     """
     shoals = recordings["shoal"]
-    n_folds = MAX_FOLDS if shoals.nunique() <= MAX_FOLDS else 10
-    return validation.unit_folds(shoals, np.zeros(len(shoals)), n_folds)
+    blocks = pd.factorize(shoals)[0]
+    if (count := blocks.max() + 1) > MAX_FOLDS:
+        blocks = np.random.default_rng(0).permutation(count)[blocks] % 10
+    return validation.unit_folds(blocks, blocks, MAX_FOLDS)

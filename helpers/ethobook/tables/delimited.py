@@ -66,12 +66,12 @@ class Delimited:
         """
         places = np.arange(self.width)
         is_numeric = np.isin(places, list(numeric))
-        rest = self.content[self._ends[after] :]
         full_row = self.separator.join("0" * self.width).encode() + b"\n"  # settles the width
+        content = full_row + memoryview(self.content)[self._ends[after] :]
         try:
             with _regular(self.path):
                 table = self._parse(
-                    full_row + rest,
+                    content,
                     converters=dict.fromkeys(places[~is_numeric].tolist(), sys.intern),
                     na_values=GAP_MARKS if is_numeric.all() else dict.fromkeys(numeric, GAP_MARKS),
                     keep_default_na=False,
@@ -89,7 +89,7 @@ class Delimited:
             body = pd.concat([body, words], axis=1)[places]
         if not np.isnan(values).all(axis=1).any():
             return body
-        lines = rest.splitlines()  # a row of NaN is a lost sample, but a row of nothing is dropped
+        lines = content.splitlines()[1:]  # a row of NaN is a lost sample; one of nothing is dropped
         if len(lines) != len(body):
             return None
         nothing = b' \t"' + self.separator.encode()

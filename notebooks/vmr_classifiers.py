@@ -126,7 +126,7 @@ if len(usable):
     if spare := len(y) - len(train) - len(test):
         report.say(
             f"To bound its time, the search leaves out {spare} larvae, on plates drawn at random. "
-            "The final comparison uses them all."
+            "The final comparison scores them all."
         )
     if remark:
         report.say(remark)
@@ -585,5 +585,6 @@ report.methods(
     f"features. The seed was {seed}.",
     len(usable) > design.MAX_SEARCHED
     and f"Each search used random whole plates with about {design.MAX_SEARCHED:,} larvae at most. "
-    f"Its winner was fitted on all training larvae, or up to {models.MAX_SVM_LARVAE:,} for an SVM.",
+    "The winner of a nested search was then fitted on all training larvae, or on up to "
+    f"{models.MAX_SVM_LARVAE:,} if it was an SVM.",
 )
